@@ -1,0 +1,105 @@
+import type { RequestListener } from 'node:http'
+import fastify, { type FastifyReply, type onRequestHookHandler } from 'fastify'
+import { type Health, type RequestsPage, RequestsQuery, type Usage, UsageQuery } from '../contract/api.ts'
+import { InputError, messageOf, parseInput } from '../contract/input.ts'
+import { LedgerError } from '../ledger/errors.ts'
+import { bearsToken, isForeign } from './fence.ts'
+
+export interface ApiParts {
+  token(): string
+  isOnLoopback(): boolean
+  health(): Health
+  metrics(): Promise<{ contentType: string; text: string }>
+  requests(query: RequestsQuery): Promise<RequestsPage>
+  usage(query: UsageQuery): Promise<Usage>
+  onFault(error: unknown): void
+}
+
+const FRONT_PAGE = `wiremeter is running.
+
+OpenAI clients     use this address as their base URL
+Anthropic clients  use this address followed by /anthropic
+What was spent     run "wiremeter report"
+Prometheus         /metrics
+`
+
+/** True for what the proxy answers itself. Everything else is relayed. */
+export function isApiRequest(method: string | undefined, url = ''): boolean {
+  return /^\/wiremeter([/?]|$)/.test(url) || (method === 'GET' && /^\/(metrics(\?|$)|$)/.test(url))
+}
+
+function refuse(reply: FastifyReply, status: number, code: string, message: string): void {
+  void reply.code(status).send({ error: { code, message } })
+}
+
+export async function createApi(parts: ApiParts): Promise<RequestListener> {
+  // zod checks the queries, so fastify's own schema compilers need not be loaded.
+  const unused = () => () => {
+    throw new Error('Routes have no JSON Schema.')
+  }
+  const api = fastify({
+    schemaController: { compilersFactory: { buildValidator: unused, buildSerializer: unused } },
+  })
+
+  const fence: onRequestHookHandler = (request, reply, next) => {
+    if (isForeign(request.headers, parts.isOnLoopback()))
+      refuse(reply, 403, 'foreign_origin', 'This Host or Origin is not the address of the proxy.')
+    else next()
+  }
+  const needsToken: onRequestHookHandler = (request, reply, next) => {
+    if (bearsToken(request.headers, parts.token())) return next()
+    const advice =
+      'Send "Authorization: Bearer TOKEN". The token is WIREMETER_TOKEN, or the file "token" in the home.'
+    refuse(reply.header('www-authenticate', 'Bearer'), 401, 'unauthorized', advice)
+  }
+  const needsTokenOffLoopback: onRequestHookHandler = (request, reply, next) => {
+    if (parts.isOnLoopback()) next()
+    else needsToken.call(api, request, reply, next)
+  }
+
+  api.addHook('onRequest', (_request, reply, next) => {
+    reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' })
+    next()
+  })
+  api.setNotFoundHandler((_request, reply) =>
+    refuse(reply, 404, 'not_found', 'The proxy has no such endpoint.'),
+  )
+  api.setErrorHandler((error, _request, reply) => {
+    if (error instanceof InputError) return refuse(reply, 400, 'bad_request', error.message)
+    if (error instanceof LedgerError) return refuse(reply, 503, `ledger_${error.code}`, error.message)
+    const status = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500
+    if (status >= 500) parts.onFault(error)
+    refuse(reply, status, status >= 500 ? 'internal' : 'bad_request', messageOf(error))
+  })
+
+  for (const path of ['/', '/wiremeter']) api.get(path, (_request, reply) => reply.redirect('/wiremeter/'))
+  api.get('/wiremeter/', () => FRONT_PAGE)
+  api.get('/wiremeter/health', ({ headers }) => {
+    const health = parts.health()
+    const isTrusted =
+      (parts.isOnLoopback() && !isForeign(headers, true)) || bearsToken(headers, parts.token())
+    // The messages name files and config keys.
+    return isTrusted
+      ? health
+      : { ...health, problems: health.problems.map(({ part, code }) => ({ part, code })) }
+  })
+  api.get('/metrics', { onRequest: [fence, needsTokenOffLoopback] }, async (_request, reply) => {
+    const { contentType, text } = await parts.metrics()
+    return reply.type(contentType).send(text)
+  })
+  const guarded = { onRequest: [fence, needsToken] }
+  api.get('/wiremeter/api/requests', guarded, ({ query }) =>
+    parts.requests(parseInput(RequestsQuery, withoutBlanks(query))),
+  )
+  api.get('/wiremeter/api/usage', guarded, ({ query }) =>
+    parts.usage(parseInput(UsageQuery, withoutBlanks(query))),
+  )
+
+  await api.ready()
+  return (request, response) => api.routing(request, response)
+}
+
+/** `?from=&to=` is how a form leaves a field out. */
+function withoutBlanks(query: unknown): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(query ?? {}).filter(([, value]) => value !== ''))
+}

@@ -1,0 +1,57 @@
+import { once } from 'node:events'
+import { createServer, IncomingMessage, type RequestListener, type Server } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { codeOf, InputError, messageOf } from '../contract/input.ts'
+import type { Relay } from '../relay/relay.ts'
+import { isApiRequest } from './api.ts'
+
+/** Only a WebSocket is an upgrade. Java's client offers `h2c` on ordinary calls, which are relayed as such. */
+class Request extends IncomingMessage {
+  declare offersUpgrade: boolean
+
+  get upgrade(): boolean {
+    return (
+      this.offersUpgrade && (this.method === 'CONNECT' || this.headers.upgrade?.toLowerCase() === 'websocket')
+    )
+  }
+
+  set upgrade(offered: boolean) {
+    this.offersUpgrade = offered
+  }
+}
+
+export interface Listener {
+  server: Server
+  address: AddressInfo
+}
+
+/** Relayed requests never meet the API's router, which would refuse some methods, paths and content types. */
+export async function listen(
+  host: string,
+  port: number,
+  relay: Relay,
+  api: RequestListener,
+): Promise<Listener> {
+  const options = {
+    IncomingMessage: Request,
+    requestTimeout: 0,
+    keepAliveTimeout: 72_000,
+    maxHeaderSize: 256 * 1024,
+  }
+  const server: Server = createServer(options, (request, response) =>
+    isApiRequest(request.method, request.url) ? api(request, response) : relay.handle(request, response),
+  )
+  server.on('upgrade', (request, socket, head) => relay.upgrade(request, socket, head))
+  try {
+    await once(server.listen({ host, port, backlog: 4096 }), 'listening')
+  } catch (error) {
+    throw new InputError(
+      codeOf(error) === 'EADDRINUSE'
+        ? `Port ${port} is in use. Stop that program or pass --port.`
+        : `Cannot listen on ${host}:${port}: ${messageOf(error)}`,
+    )
+  }
+  const address = server.address()
+  if (address === null || typeof address === 'string') throw new Error('The server has no TCP address.')
+  return { server, address }
+}

@@ -1,0 +1,235 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { createApi } from './api/api.ts'
+import { listen, type Listener } from './api/listen.ts'
+import type { Health, Problem } from './contract/api.ts'
+import { messageOf } from './contract/input.ts'
+import type { Facts } from './contract/record.ts'
+import { LiveSettings } from './home/live-settings.ts'
+import { packageVersion } from './home/package-files.ts'
+import { ProblemWatch } from './home/problem-watch.ts'
+import { Secret } from './home/secret.ts'
+import type { Settings, SettingsSource } from './home/settings.ts'
+import { Ledger } from './ledger/ledger.ts'
+import { createMeter } from './meter/meter.ts'
+import { type FaultPart, Metrics } from './metrics/metrics.ts'
+import { type Amounts, amountsOf } from './pricing/cost.ts'
+import type { Tariff } from './pricing/price-list.ts'
+import { isLoopback, localUrl, refuseSelf } from './relay/addresses.ts'
+import { Outbound } from './relay/outbound.ts'
+import { Relay } from './relay/relay.ts'
+
+/** How long clients get to take the last bytes of a request that was ended for them. */
+const FAREWELL_MS = 250
+const RELAY_FAULTS = new Set(['upstream_unreachable', 'upstream_closed', 'upstream_timeout'])
+
+export interface AppOptions extends SettingsSource {
+  host: string
+  port: number
+  /** Replaces the token in the home. */
+  token?: string
+  /** Holds the outbound proxy variables. */
+  env: NodeJS.ProcessEnv
+  /** The wall clock. */
+  now?: () => number
+  onRecord?: (facts: Facts, tariff: Tariff, amounts: Amounts, settings: Settings) => void
+  onNotice?: (message: string) => void
+}
+
+/** The whole proxy: builds the parts and wires them. */
+export class App {
+  readonly outbound: Outbound
+  readonly #options: AppOptions
+  readonly #now: () => number
+  readonly #startedAtMs: number
+  readonly #version = packageVersion()
+  readonly #settings: LiveSettings
+  readonly #metrics = new Metrics()
+  readonly #salt: Secret
+  readonly #token: Pick<Secret, 'value' | 'failure' | 'store'>
+  readonly #ledger: Ledger
+  readonly #relay: Relay
+  readonly #problemWatch = new ProblemWatch({
+    began: ({ part, message }) => this.#fault(part, message),
+    ended: ({ part }) => this.#options.onNotice?.(`The ${part} is in order again.`),
+  })
+  #listener: Listener | undefined
+
+  static async start(options: AppOptions): Promise<App> {
+    const app = new App(options)
+    try {
+      await app.#listen()
+      return app
+    } catch (error) {
+      await app.close()
+      throw error
+    }
+  }
+
+  private constructor(options: AppOptions) {
+    const { home, token } = options
+    this.#options = options
+    this.#now = options.now ?? Date.now
+    this.#startedAtMs = this.#now()
+    this.#settings = new LiveSettings(options)
+    this.outbound = new Outbound(options.env)
+    this.#metrics.traffic.prepare(this.settings.prices)
+    this.#salt = new Secret(home.salt)
+    this.#token = token === undefined ? new Secret(home.token) : { value: token, failure: null, store() {} }
+    this.#ledger = new Ledger(home, {
+      foreign: (facts) => this.#countForeign(facts),
+      checked: () => this.#checkProblems(),
+    })
+    const observer = createMeter({
+      sink: { checkpoint: (facts) => this.#ledger.checkpoint(facts), settle: (facts) => this.#settle(facts) },
+      newId: (startedAtMs) => this.#ledger.newId(startedAtMs),
+      salt: () => this.#salt.value,
+      onFault: (error) =>
+        this.#fault('meter', `The meter had a fault, and the request went on: ${messageOf(error)}`),
+    })
+    this.#relay = new Relay({
+      settings: () => this.settings,
+      outbound: this.outbound,
+      observer,
+      now: this.#now,
+    })
+  }
+
+  get settings(): Settings {
+    return this.#settings.current
+  }
+
+  get url(): string {
+    if (!this.#listener) throw new Error('The proxy is not listening.')
+    return localUrl(this.#listener.address)
+  }
+
+  get inFlight(): number {
+    return this.#relay.inFlight
+  }
+
+  /** Lets open requests finish until the drain time is over or `hurry` fires. Returns the records that no disk took. */
+  async close(hurry?: AbortSignal): Promise<Facts[]> {
+    const server = this.#listener?.server
+    server?.close()
+    this.#settings.close()
+    const drained = this.#relay.drain()
+    await Promise.race([
+      drained,
+      delay(this.settings.timeouts.drainSeconds * 1000, null, { ref: false, signal: hurry }).catch(() => {}),
+    ])
+    this.#relay.interrupt()
+    await Promise.race([drained, delay(FAREWELL_MS, null, { ref: false })])
+    server?.closeAllConnections()
+    await this.outbound.close()
+    return this.#ledger.close()
+  }
+
+  async #listen(): Promise<void> {
+    const view = () => ({ prices: this.settings.prices.data, timeZone: this.settings.zone.name })
+    const api = await createApi({
+      token: () => this.#token.value,
+      isOnLoopback: () => isLoopback(this.#listener?.address.address ?? ''),
+      health: () => this.#health(),
+      metrics: () => this.#scrape(),
+      requests: (query) => this.#ledger.query('requests', query, view()),
+      usage: async (query) => {
+        const usage = await this.#ledger.query('usage', query, view())
+        const { shortfall } = this.#ledger
+        return shortfall === null ? usage : { ...usage, warnings: [shortfall, ...usage.warnings] }
+      },
+      onFault: (error) => this.#fault('api', `The API had a fault: ${messageOf(error)}`),
+    })
+    const { server, address } = (this.#listener = await listen(
+      this.#options.host,
+      this.#options.port,
+      this.#relay,
+      api,
+    ))
+    server.on('error', (error) =>
+      this.#fault('relay', `A connection could not be accepted: ${error.message}`),
+    )
+    await refuseSelf(this.settings.upstreams, address)
+    this.#settings.watch({
+      vet: ({ upstreams }) => refuseSelf(upstreams, address),
+      changed: () => {
+        this.#metrics.traffic.prepare(this.settings.prices)
+        this.#checkProblems()
+      },
+    })
+  }
+
+  #settle(facts: Facts): void {
+    this.#ledger.settle(facts)
+    if (facts.error !== null && RELAY_FAULTS.has(facts.error)) this.#metrics.countFault('relay')
+    const [tariff, amounts] = this.#count(facts)
+    this.#options.onRecord?.(facts, tariff, amounts, this.settings)
+  }
+
+  /** What ended before this process began may have been counted by the one before it. */
+  #countForeign(facts: Facts): void {
+    if (facts.startedAtMs + (facts.durationMs ?? 0) >= this.#startedAtMs) this.#count(facts)
+  }
+
+  #count(facts: Facts): [Tariff, Amounts] {
+    const tariff = this.settings.prices.tariffAt(facts, facts.startedAtMs)
+    const amounts = amountsOf(facts, tariff)
+    this.#metrics.traffic.add(facts, tariff, amounts)
+    return [tariff, amounts]
+  }
+
+  #fault(part: FaultPart, message: string): void {
+    this.#metrics.countFault(part)
+    this.#options.onNotice?.(message)
+  }
+
+  #checkProblems(): void {
+    this.#salt.store()
+    this.#token.store()
+    this.#problemWatch.update(this.#problems())
+  }
+
+  #problems(): Problem[] {
+    const problems = this.#ledger.problems
+    const config = this.#settings.failure
+    if (config !== null)
+      problems.push({
+        part: 'config',
+        code: 'invalid',
+        message: `${config}\nThe last good config stays in force.`,
+      })
+    const calendar = this.settings.prices.calendar.warningAt(this.#now())
+    if (calendar !== null) problems.push({ part: 'calendar', code: 'expired', message: calendar })
+    const home = this.#token.failure ?? this.#salt.failure
+    if (home !== null)
+      problems.push({
+        part: 'home',
+        code: 'unwritable',
+        message: `The token or the salt cannot be stored (${home}).`,
+      })
+    return problems
+  }
+
+  #health(): Health {
+    const problems = this.#problems()
+    return {
+      status: problems.length === 0 ? 'ok' : 'degraded',
+      version: this.#version,
+      waiting: this.#ledger.waiting,
+      problems,
+    }
+  }
+
+  async #scrape(): Promise<{ contentType: string; text: string }> {
+    const { waiting, dropped } = this.#ledger
+    const { calendar } = this.settings.prices
+    const text = await this.#metrics.scrape({
+      nowMs: this.#now(),
+      calendar,
+      inFlight: this.inFlight,
+      waiting,
+      dropped,
+      problems: this.#problems(),
+    })
+    return { contentType: this.#metrics.contentType, text }
+  }
+}

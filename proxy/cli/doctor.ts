@@ -1,0 +1,145 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { UsageQuery } from '../contract/api.ts'
+import { messageOf } from '../contract/input.ts'
+import { type Home, makePrivateDirectory } from '../home/paths.ts'
+import { loadSettings, type Settings, settingsFiles } from '../home/settings.ts'
+import { countFinished, DAMAGED_LINES_FILE } from '../ledger/fold.ts'
+import { localUrl } from '../relay/addresses.ts'
+import { causeOf } from '../relay/faults.ts'
+import { Outbound } from '../relay/outbound.ts'
+import { usageReport } from '../reports/usage.ts'
+import { DAY_MS } from '../time/zone.ts'
+import { EXIT, type ListenOptions, sourceOf } from './common.ts'
+import { plural, printable } from './format.ts'
+import { withStore } from './with-store.ts'
+
+const REACH_MS = 4000
+const CALENDAR_NOTICE_MS = 30 * DAY_MS
+
+type Finding = [level: 'ok' | 'warn' | 'FAIL', text: string]
+
+export async function doctor(options: ListenOptions & { offline?: boolean }): Promise<number> {
+  const source = sourceOf(options, options.upstream)
+  let failed = false
+  const examine = async (topic: string, look: () => Finding[] | Promise<Finding[]>) => {
+    const findings = await Promise.resolve()
+      .then(look)
+      .catch((error: unknown): Finding[] => [['FAIL', messageOf(error)]])
+    for (const [level, text] of findings) {
+      failed ||= level === 'FAIL'
+      for (const line of text.split('\n'))
+        console.log(`${level.padEnd(5)} ${topic.padEnd(9)} ${printable(line)}`)
+    }
+  }
+
+  let settings: Settings | undefined
+  await examine('home', () => checkHome(source.home))
+  await examine('config', () => {
+    settings = loadSettings(source)
+    const { config } = settingsFiles(source)
+    return [
+      [
+        'ok',
+        `${existsSync(config) ? config : 'none, so the defaults hold'}; days in ${settings.zone.name}, money in ${settings.currency}`,
+      ],
+    ]
+  })
+  await examine('prices', () => (settings ? checkPrices(settings) : []))
+  await examine('ledger', () => checkLedger(source.home, settings))
+  await examine('proxy', () => checkProxy(localUrl({ address: options.host, port: options.port })))
+  await examine('upstream', () => (settings ? checkUpstreams(settings, options.offline) : []))
+  return failed ? EXIT.failed : EXIT.done
+}
+
+function checkHome(home: Home): Finding[] {
+  makePrivateDirectory(home.directory)
+  accessSync(home.directory, constants.W_OK)
+  const isExposed = (path: string) =>
+    process.platform !== 'win32' && ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0
+  const exposed = [home.token, home.salt, home.ledger].filter(isExposed)
+  return [
+    ['ok', home.directory],
+    ...exposed.map((path): Finding => ['warn', `Other users can read ${path}. Run chmod 600 on it.`]),
+  ]
+}
+
+function checkPrices({ prices }: Settings): Finding[] {
+  const expired = prices.calendar.warningAt(Date.now())
+  const expiring = prices.calendar.warningAt(Date.now() + CALENDAR_NOTICE_MS)
+  const summary: Finding = [
+    'ok',
+    `DeepSeek's lists as of ${prices.data.book.checked}, and ${plural(prices.data.own.length, 'price')} of your own`,
+  ]
+  return expired !== null
+    ? [summary, ['FAIL', expired]]
+    : expiring !== null
+      ? [summary, ['warn', expiring]]
+      : [summary]
+}
+
+async function checkLedger(home: Home, settings: Settings | undefined): Promise<Finding[]> {
+  const findings = await withStore(home, (store): Finding[] => {
+    store.checkPages()
+    store.checkWritable()
+    return store.read(() => {
+      const wrong = store.sums.countWrong()
+      if (wrong > 0)
+        return [
+          [
+            'FAIL',
+            `The records do not add up to ${plural(wrong, 'stored sum')}. Export them, and import them into a new home.`,
+          ],
+        ]
+      const usage = settings && usageReport(store, UsageQuery.parse({}), settings)
+      const summary = `${home.ledger} is sound${usage ? `, with ${plural(usage.total.requests, 'request')}` : ''}`
+      return [['ok', summary], ...(usage?.warnings ?? []).map((warning): Finding => ['warn', warning])]
+    })
+  }).catch((error: unknown): Finding[] => [
+    [
+      'FAIL',
+      `${messageOf(error)}\nThe journal holds ${plural(countFinished(home.journals), 'record')} until then.`,
+    ],
+  ])
+  const damagedLines = join(home.journals, DAMAGED_LINES_FILE)
+  return existsSync(damagedLines)
+    ? [...findings, ['warn', `Damaged journal lines were set aside in ${damagedLines}.`]]
+    : findings
+}
+
+const HealthReply = z.object({
+  version: z.string(),
+  problems: z.array(z.object({ part: z.string(), code: z.string(), message: z.string().optional() })),
+})
+
+async function checkProxy(url: string): Promise<Finding[]> {
+  const response = await fetch(`${url}/wiremeter/health`, { signal: AbortSignal.timeout(REACH_MS) }).catch(
+    () => null,
+  )
+  if (!response) return [['warn', `Nothing answers at ${url}. Start it with "wiremeter serve".`]]
+  const health = HealthReply.safeParse(await response.json().catch(() => null)).data
+  if (!health) return [['FAIL', `Another program answers at ${url}. Stop it or pass --port.`]]
+  return [
+    ['ok', `wiremeter ${health.version} is running at ${url}`],
+    ...health.problems.map(({ part, code, message }): Finding => ['FAIL', message ?? `${part}: ${code}`]),
+  ]
+}
+
+/** Any answer will do, so no key is sent and nothing is billed. A network that is down is no fault of the set-up. */
+async function checkUpstreams({ upstreams }: Settings, offline = false): Promise<Finding[]> {
+  const outbound = new Outbound(process.env)
+  const reach = async ([name, url]: [string, URL]): Promise<Finding> => {
+    const subject = `${name} at ${url.origin} (${outbound.describe(url)})`
+    if (offline) return ['ok', `${subject} was not tried`]
+    const path = `${url.pathname.replace(/\/$/, '')}/models`
+    const answer = outbound
+      .dispatcherFor(url)
+      .request({ origin: url.origin, path, method: 'GET', signal: AbortSignal.timeout(REACH_MS) })
+    return answer.then(
+      ({ body }) => body.dump().then((): Finding => ['ok', `${subject} answers`]),
+      (error: unknown): Finding => ['warn', `${subject} cannot be reached: ${causeOf(error)}`],
+    )
+  }
+  return Promise.all([...upstreams].map(reach)).finally(() => outbound.close())
+}

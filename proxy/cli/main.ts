@@ -1,0 +1,136 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import { DIMENSIONS } from '../contract/api.ts'
+import { codeOf, InputError, messageOf } from '../contract/input.ts'
+import { packageVersion } from '../home/package-files.ts'
+import { LedgerError } from '../ledger/errors.ts'
+import { EXIT } from './common.ts'
+import { printable } from './format.ts'
+
+function wholeNumber(max: number) {
+  return (text: string): number => {
+    const digits = text.replace(/(?<=\d)[,_](?=\d{3}(\D|$))/g, '')
+    if (!/^\d+$/.test(digits) || Number(digits) > max)
+      throw new InvalidArgumentError(`Expected a whole number from 0 to ${max}.`)
+    return Number(digits)
+  }
+}
+
+/** A flag that a WIREMETER_ variable can also set. */
+function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description)
+  return option.env(`WIREMETER_${option.name().toUpperCase()}`)
+}
+
+const host = () => setting('--host <address>', 'the address to listen on').default('127.0.0.1')
+const port = () =>
+  setting('--port <number>', 'the port to listen on; 0 takes a free one')
+    .argParser(wholeNumber(65_535))
+    .default(3088)
+const upstream = () => setting('--upstream <url>', "replaces DeepSeek's origin and keeps its prices")
+const count = (flags: string, description: string) =>
+  new Option(flags, description).argParser(wholeNumber(Number.MAX_SAFE_INTEGER))
+
+function withRange(command: Command): Command {
+  return command
+    .option('--from <when>', 'the first day, or an instant')
+    .option('--to <when>', 'the last day, or the instant at which to stop')
+    .option('--tz <zone>', 'the time zone that defines a day (default: from the config)')
+}
+
+function createProgram(run: (exitCode: Promise<number>) => void): Command {
+  const program = new Command('wiremeter')
+    .description('Meters TTFT, speed, tokens and cost of the calls that pass through it to DeepSeek.')
+    .version(packageVersion())
+    .addOption(setting('--home <dir>', 'holds the ledger, the config and the token (default: ~/.wiremeter)'))
+    .addOption(setting('--config <file>', 'the config (default: config.yaml in the home)'))
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 done, 1 failed or found a problem, 2 wrong flags, config or input.',
+    )
+    .exitOverride()
+
+  // Each command is loaded when it is run, which keeps the start short.
+  const action = <Options>(
+    load: () => Promise<(options: Options, args: string[]) => Promise<number> | number>,
+  ) =>
+    function (this: Command) {
+      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the flags declared beside it
+      run(load().then((command) => command(this.optsWithGlobals() as Options, this.args)))
+    }
+
+  program
+    .command('serve')
+    .description('run the proxy')
+    .addOption(port())
+    .addOption(host())
+    .addOption(upstream())
+    .action(action(async () => (await import('./serve.ts')).serve))
+  program
+    .command('price')
+    .description('price one request, or show the rates, the period and the next switch')
+    .option('--model <name>', 'a model or an alias (default: all of the price book)')
+    .option('--at <instant>', 'such as 2026-12-31T02:00:00Z (default: now)')
+    .addOption(count('--input <tokens>', 'prompt tokens that missed the cache'))
+    .addOption(count('--cache-read <tokens>', 'prompt tokens that hit the cache'))
+    .addOption(count('--cache-write <tokens>', 'prompt tokens written to the cache'))
+    .addOption(count('--output <tokens>', 'output tokens, reasoning included'))
+    .option('--upstream <name>', 'whose prices to use', 'deepseek')
+    .option('--json', 'print JSON')
+    .action(action(async () => (await import('./price.ts')).price))
+  withRange(program.command('report'))
+    .description('show what was used and spent')
+    .option('--by <key>', `${DIMENSIONS.join(', ')} (default: model)`)
+    .option('--json', 'print what /wiremeter/api/usage returns')
+    .action(action(async () => (await import('./report.ts')).report))
+  withRange(program.command('export'))
+    .description('write the records, oldest first')
+    .option('--format <format>', 'jsonl or csv', 'jsonl')
+    .option('--out <file>', 'a new file to write (default: standard output)')
+    .action(action(async () => (await import('./export.ts')).exportRecords))
+  program
+    .command('import')
+    .description('add records from JSONL files; a second import changes nothing')
+    .argument('<path...>', 'files, or - for standard input')
+    .action(action(async () => (await import('./import.ts')).importRecords))
+  program
+    .command('doctor')
+    .description('check the set-up and the ledger')
+    .addOption(port())
+    .addOption(host())
+    .addOption(upstream())
+    .option('--offline', 'do not try to reach the upstreams')
+    .action(action(async () => (await import('./doctor.ts')).doctor))
+  program
+    .command('demo')
+    .description('run the proxy on simulated traffic, in a temporary home and with no key')
+    .addOption(
+      new Option('--port <number>', 'the port to listen on')
+        .argParser(wholeNumber(65_535))
+        .default(0, 'a free one'),
+    )
+    .option('--keep', 'keep running afterwards, to be tried with curl or an SDK')
+    .action(action(async () => (await import('./demo.ts')).demo))
+  return program
+}
+
+export async function main(argv: string[]): Promise<number> {
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') process.exitCode = EXIT.failed
+  })
+  // Compose and CI set variables to nothing when they mean none.
+  for (const [name, value] of Object.entries(process.env))
+    if (name.startsWith('WIREMETER_') && value === '') delete process.env[name]
+  try {
+    let exitCode = Promise.resolve<number>(EXIT.done)
+    createProgram((running) => void (exitCode = running)).parse(argv)
+    return await exitCode
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput
+    const isExpected =
+      error instanceof InputError || error instanceof LedgerError || codeOf(error) !== undefined
+    console.error(isExpected ? `wiremeter: ${messageOf(error).split('\n').map(printable).join('\n')}` : error)
+    return error instanceof InputError ? EXIT.badInput : EXIT.failed
+  }
+}

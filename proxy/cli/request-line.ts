@@ -1,0 +1,46 @@
+import { CURRENCIES, DEEPSEEK, type Facts } from '../contract/record.ts'
+import type { Settings } from '../home/settings.ts'
+import { type Amounts, speedOf } from '../pricing/cost.ts'
+import { formatMoney } from '../pricing/money.ts'
+import type { Tariff } from '../pricing/price-list.ts'
+import { count, duration, exactMoney, PERIOD_NAMES, printable, speed } from './format.ts'
+
+/** One finished request, as `serve` prints it. */
+export function requestLine(facts: Facts, tariff: Tariff, amounts: Amounts, settings: Settings): string {
+  const { upstream, tokens, ttftMs, durationMs } = facts
+  const tps = speedOf((tokens.output ?? 0) - 1, facts.generationMs)
+  const uses = Object.entries(facts.uses).map(([kind, times]) => `${kind} ${times}`)
+  const hasTokens = facts.usage !== 'none' && facts.protocol !== 'search' && facts.protocol !== 'fetch'
+  const parts = [
+    settings.zone.clockAt(facts.startedAtMs).slice(11),
+    facts.outcome === 'ok'
+      ? 'ok'
+      : [facts.outcome, facts.outcome === 'error' && facts.status, facts.error].filter(Boolean).join(' '),
+    `${upstream === DEEPSEEK ? '' : `${upstream}/`}${facts.model ?? facts.protocol}`,
+    hasTokens && `in ${count(tokens.input)}  cached ${count(tokens.cacheRead)}`,
+    Boolean(tokens.cacheWrite) && `written ${count(tokens.cacheWrite)}`,
+    hasTokens && `out ${count(tokens.output)}`,
+    ...uses,
+    ttftMs !== null && `ttft ${duration(ttftMs)}`,
+    tps !== null && `${speed(tps)} tok/s`,
+    durationMs !== null && `took ${duration(durationMs)}`,
+    costText(facts, tariff, amounts, settings),
+  ]
+  return printable(parts.filter(Boolean).join('  '))
+}
+
+function costText(facts: Facts, tariff: Tariff, amounts: Amounts, settings: Settings): string {
+  if (!facts.billable) return 'not billed'
+  for (const currency of [settings.currency, ...CURRENCIES]) {
+    const amount = amounts[currency]
+    if (amount === null) continue
+    const caveat =
+      facts.tokens.input === null
+        ? ' (estimated, without its input)'
+        : facts.usage === 'estimated'
+          ? ' (estimated)'
+          : ''
+    return `${exactMoney(formatMoney(amount), currency)} ${PERIOD_NAMES[tariff.period]}${caveat}`
+  }
+  return tariff.price && facts.usage === 'none' ? 'cost unknown (no usage came)' : 'unpriced'
+}

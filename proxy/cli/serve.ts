@@ -1,0 +1,69 @@
+import { App } from '../app.ts'
+import { DEEPSEEK } from '../contract/record.ts'
+import { packageVersion } from '../home/package-files.ts'
+import { recordOf } from '../pricing/cost.ts'
+import { isLoopback } from '../relay/addresses.ts'
+import { EXIT, type ListenOptions, sourceOf } from './common.ts'
+import { plural, printable } from './format.ts'
+import { LineLog } from './line-log.ts'
+import { periodLine } from './period-line.ts'
+import { requestLine } from './request-line.ts'
+import { watchStopSignals } from './stop-signals.ts'
+
+export async function serve(options: ListenOptions): Promise<never> {
+  const stop = watchStopSignals()
+  const out = new LineLog(process.stdout)
+  const notices = new LineLog(process.stderr)
+  const source = sourceOf(options, options.upstream)
+  const app = await App.start({
+    ...source,
+    host: options.host,
+    port: options.port,
+    token: process.env.WIREMETER_TOKEN?.trim(),
+    env: process.env,
+    onRecord: (...record) => out.line(requestLine(...record)),
+    onNotice: (message) => notices.line(`wiremeter: ${message.split('\n').map(printable).join('\n')}`),
+  })
+  out.line(banner(app, source.home.directory, options.host))
+  out.flush()
+
+  await stop.asked
+  const { drainSeconds } = app.settings.timeouts
+  if (app.inFlight > 0)
+    notices.line(
+      `Waiting up to ${drainSeconds}s for ${plural(app.inFlight, 'request')}. Press Ctrl-C again to end them now.`,
+    )
+  const unsaved = await app.close(stop.hurry)
+  await Promise.all([out.settle(), notices.settle()])
+  if (unsaved.length > 0) {
+    const lines = unsaved.map((facts) => JSON.stringify(recordOf(facts, app.settings.prices)))
+    const advice = `wiremeter: no disk took ${plural(unsaved.length, 'record')}. Save the lines below and give them to "wiremeter import".`
+    await new Promise((resolve) => process.stderr.write(`${[advice, ...lines].join('\n')}\n`, resolve))
+  }
+  // A log that nobody reads would keep the process alive.
+  process.exit(unsaved.length > 0 ? EXIT.failed : EXIT.done)
+}
+
+function banner(app: App, home: string, host: string): string {
+  const { url, settings, outbound } = app
+  const row = (label: string, value: string) => `  ${label.padEnd(20)} ${value}`
+  const upstreams = [...settings.upstreams].map(([name, target]) => {
+    const route = `${target.href.replace(/\/$/, '')} (${outbound.describe(target)})`
+    return row(`Upstream ${name}`, name === DEEPSEEK ? route : `${url}/u/${name} -> ${route}`)
+  })
+  return [
+    `wiremeter ${packageVersion()} is listening on ${url}`,
+    '',
+    row('OpenAI base URL', `${url}/v1`),
+    row('Anthropic base URL', `${url}/anthropic`),
+    row('Metrics', `${url}/metrics`),
+    ...upstreams,
+    row('Home', home),
+    '',
+    ...(isLoopback(host)
+      ? []
+      : [`Other machines can reach this proxy on ${host}, and their keys cross the network unencrypted.`]),
+    periodLine(settings, Date.now()),
+    '',
+  ].join('\n')
+}

@@ -1,0 +1,127 @@
+import type { Range, Totals, Usage } from '../contract/api.ts'
+import { CURRENCIES, type Currency, type Period } from '../contract/record.ts'
+import { parseMoney } from '../pricing/money.ts'
+import {
+  count,
+  duration,
+  fixedMoney,
+  percent,
+  PERIOD_NAMES,
+  plural,
+  printable,
+  speed,
+  UNKNOWN,
+} from './format.ts'
+import { table } from './table.ts'
+
+const MIN_KEY_WIDTH = 12
+
+interface Column {
+  title: string
+  cell(totals: Totals): string
+  /** In a narrow terminal the lowest goes first. A column without one stays. */
+  rank?: number
+}
+
+function hitRate({ tokens: { input, cacheRead, cacheWrite } }: Totals): string {
+  const prompt = (input ?? 0) + (cacheRead ?? 0) + (cacheWrite ?? 0)
+  return cacheRead === null || prompt === 0 ? '-' : percent(cacheRead, prompt)
+}
+
+function costCell(totals: Totals, currency: Currency): string {
+  const cost = totals.cost[currency]
+  if (cost === null) return UNKNOWN
+  const isShort = totals.unpricedIn[currency] + totals.unknownTokens > 0
+  return `${totals.estimated > 0 ? '~' : ''}${fixedMoney(parseMoney(cost), 4)}${isShort ? '+' : ' '}`
+}
+
+function columnsFor(total: Totals, currencies: Currency[]): Column[] {
+  const written: Column = { title: 'Written', rank: 1, cell: ({ tokens }) => count(tokens.cacheWrite) }
+  return [
+    { title: 'Requests', cell: ({ requests }) => count(requests) },
+    { title: 'Input', rank: 6, cell: ({ tokens }) => count(tokens.input) },
+    { title: 'Cached', rank: 4, cell: ({ tokens }) => count(tokens.cacheRead) },
+    ...(total.tokens.cacheWrite ? [written] : []),
+    { title: 'Output', rank: 7, cell: ({ tokens }) => count(tokens.output) },
+    { title: 'Hit', rank: 5, cell: hitRate },
+    { title: 'TTFT', rank: 3, cell: ({ ttftMs }) => (ttftMs === null ? '-' : duration(ttftMs)) },
+    { title: 'Tok/s', rank: 2, cell: ({ tps }) => (tps === null ? '-' : speed(tps)) },
+    ...currencies.map((currency) => ({
+      title: `${currency} `,
+      cell: (totals: Totals) => costCell(totals, currency),
+    })),
+  ]
+}
+
+function keyText({ by }: Usage, key: string | null): string {
+  const periods: Record<string, string | undefined> = PERIOD_NAMES satisfies Record<Period, string>
+  return key === null ? '(none)' : printable((by === 'period' ? periods[key] : undefined) ?? key)
+}
+
+function notesOn({ total, warnings }: Usage, currencies: Currency[]): string[] {
+  const elsewhere = currencies.map(
+    (currency) => [currency, total.unpricedIn[currency] - total.unpriced] as const,
+  )
+  return [
+    total.estimated > 0 && `~ ${count(total.estimated)} estimated: the reply ended without its counts.`,
+    total.unpriced > 0 && `+ ${count(total.unpriced)} unpriced: not in the cost.`,
+    total.unknownTokens > 0 &&
+      `+ ${count(total.unknownTokens)} with unknown tokens: those are not in the counts or the cost.`,
+    ...elsewhere.map(
+      ([currency, requests]) =>
+        requests > 0 &&
+        `+ ${plural(requests, 'request')} priced only in the other currency: not in ${currency}.`,
+    ),
+    total.imported > 0 && `${count(total.imported)} imported.`,
+    ...warnings.map(printable),
+  ].filter((note) => note !== false)
+}
+
+export function usageTable(usage: Usage, { from, to }: Range, preferred: Currency, width: number): string {
+  const { total, by } = usage
+  const range = [from && `from ${from}`, to && `to ${to}`].filter(Boolean).join(' ')
+  if (total.requests === 0) {
+    const advice = 'No requests yet. Run "wiremeter serve" and point a client at it, or try "wiremeter demo".'
+    return [range === '' ? advice : `No requests ${range}.`, ...usage.warnings].join('\n')
+  }
+  // The other currency gets a column when some requests have a price only there.
+  const currencies = [
+    preferred,
+    ...CURRENCIES.filter((other) => other !== preferred && total.unpricedIn[preferred] > total.unpriced),
+  ]
+  const lines = [
+    ...usage.rows.map((row) => [keyText(usage, row.key), row] as const),
+    ['Total', total] as const,
+  ]
+  let columns = columnsFor(total, currencies)
+  const render = (firstWidth?: number) =>
+    table(
+      [
+        [by.charAt(0).toUpperCase() + by.slice(1), ...columns.map(({ title }) => title)],
+        ...lines.map(([key, totals]) => [key, ...columns.map((column) => column.cell(totals))]),
+      ],
+      { firstWidth },
+    )
+  const figuresWidth = () =>
+    columns.reduce(
+      (sum, column) =>
+        sum +
+        2 +
+        lines.reduce((most, [, totals]) => Math.max(most, column.cell(totals).length), column.title.length),
+      0,
+    )
+  // Twice the length allows for Chinese, whose characters are two cells wide.
+  const keyWidth = lines.reduce(
+    (most, [key]) => Math.max(most, key.length + (key.match(/[^ -\u10ff]/g)?.length ?? 0)),
+    by.length,
+  )
+  for (let rank = 1; rank <= 7 && figuresWidth() + Math.min(keyWidth, 24) > width; rank++)
+    columns = columns.filter((column) => column.rank !== rank)
+  const room = Math.max(width - figuresWidth(), MIN_KEY_WIDTH)
+  const notes = notesOn(usage, currencies)
+  return [
+    `Usage by ${by}, ${range || 'all time'} (${usage.tz})`,
+    render(keyWidth > room ? room : undefined),
+    ...(notes.length > 0 ? [notes.join('\n')] : []),
+  ].join('\n\n')
+}

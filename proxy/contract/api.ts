@@ -1,0 +1,102 @@
+import { z } from 'zod'
+import type { Cost, PerCurrency, RequestRecord, Tokens, Uses } from './record.ts'
+import { DateOrInstant, TimeZone } from './time.ts'
+
+export const DIMENSIONS = [
+  'model',
+  'day',
+  'month',
+  'project',
+  'session',
+  'key',
+  'upstream',
+  'purpose',
+  'protocol',
+  'period',
+] as const
+export type Dimension = (typeof DIMENSIONS)[number]
+
+const PageSize = z.coerce.number().int().min(1).max(10_000)
+const CURSOR = 'expected the "next" of the page before'
+
+/** `from` is inclusive. `to` includes the whole of a date, and excludes an instant. */
+export const Range = z.strictObject({
+  from: DateOrInstant.optional(),
+  to: DateOrInstant.optional(),
+  tz: TimeZone.optional(),
+})
+export type Range = z.infer<typeof Range>
+
+export const RequestsQuery = Range.extend({
+  session: z.string().optional(),
+  limit: PageSize.default(100),
+  cursor: z
+    .string()
+    .regex(/^-?\d{1,15}_\d{1,15}$/, CURSOR)
+    .optional(),
+})
+export type RequestsQuery = z.infer<typeof RequestsQuery>
+
+export const UsageQuery = Range.extend({
+  by: z.string().toLowerCase().pipe(z.enum(DIMENSIONS)).default('model'),
+  limit: PageSize.default(1000),
+  cursor: z
+    .string()
+    .regex(/^\d{1,9}$/, CURSOR)
+    .optional(),
+})
+export type UsageQuery = z.infer<typeof UsageQuery>
+
+export interface RequestsPage {
+  requests: RequestRecord[]
+  next: string | null
+}
+
+export interface Totals {
+  requests: number
+  /** Sums of the known counts; null if no request knows one. */
+  tokens: Tokens
+  uses: Uses
+  cost: Cost
+  /** Requests whose tokens are partly estimated. */
+  estimated: number
+  /** Billable requests with no cost in any currency. */
+  unpriced: number
+  /** Billable requests that are missing from each currency's cost. */
+  unpricedIn: PerCurrency<number>
+  /** Billable requests whose input or output count is unknown. */
+  unknownTokens: number
+  imported: number
+  ttftMs: number | null
+  tps: number | null
+}
+
+export interface UsageRow extends Totals {
+  key: string | null
+}
+
+export interface Usage {
+  by: Dimension
+  tz: string
+  rows: UsageRow[]
+  total: Totals
+  next: string | null
+  /** Why the figures may be short or wrong. */
+  warnings: string[]
+}
+
+export const PARTS = ['ledger', 'journal', 'config', 'calendar', 'home'] as const
+
+export interface Problem {
+  part: (typeof PARTS)[number]
+  code: string
+  message: string
+}
+
+export interface Health {
+  status: 'ok' | 'degraded'
+  version: string
+  /** Finished requests of this process that are not in the ledger yet. */
+  waiting: number
+  problems: Problem[]
+}

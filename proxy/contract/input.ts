@@ -1,0 +1,51 @@
+import type { z } from 'zod'
+
+/** The user's input is wrong, and the message says how. */
+export class InputError extends Error {
+  override name = 'InputError'
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
+}
+
+export interface Complaint {
+  path: PropertyKey[]
+  /** The key and what is wrong with it, as in `prices[0].input: is missing`. */
+  text: string
+}
+
+type Checked<T> = { value: T } | { complaints: Complaint[] }
+
+export function check<T>(schema: z.ZodType<T>, input: unknown): Checked<T> {
+  const result = schema.safeParse(input)
+  if (result.success) return { value: result.data }
+  const complaints = result.error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => complaint([...issue.path, key], 'is not a known key'))
+      : complaint(issue.path, valueAt(input, issue.path) === undefined ? 'is missing' : issue.message),
+  )
+  return { complaints }
+}
+
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown, keyPrefix = ''): T {
+  const checked = check(schema, input)
+  if ('value' in checked) return checked.value
+  throw new InputError(checked.complaints.map(({ text }) => keyPrefix + text).join('; '))
+}
+
+function valueAt(input: unknown, path: PropertyKey[]): unknown {
+  return path.reduce(
+    (value, key) => (typeof value === 'object' && value ? Reflect.get(value, key) : undefined),
+    input,
+  )
+}
+
+function complaint(path: PropertyKey[], message: string): Complaint {
+  const key = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`)).join('')
+  return { path, text: key === '' ? message : `${key.replace(/^\./, '')}: ${message}` }
+}

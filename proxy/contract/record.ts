@@ -1,0 +1,128 @@
+import { z } from 'zod'
+import { Instant } from './time.ts'
+
+export const DEEPSEEK = 'deepseek'
+export const CURRENCIES = ['USD', 'CNY'] as const
+export const PERIODS = ['peak', 'valley', 'flat'] as const
+export const OUTCOMES = ['ok', 'error', 'cancelled', 'truncated', 'interrupted', 'refused'] as const
+export const PROTOCOLS = [
+  'chat',
+  'completions',
+  'responses',
+  'messages',
+  'search',
+  'fetch',
+  'ocr',
+  'speech',
+  'files',
+  'other',
+] as const
+export const TOKEN_KINDS = ['input', 'cacheRead', 'cacheWrite', 'output', 'reasoning'] as const
+export const USE_KINDS = ['search', 'fetch', 'imageSearch'] as const
+
+/** Far above any real request, and low enough that sums stay exact. */
+export const MAX_COUNT = 1e12
+export const MAX_TEXT_LENGTH = 512
+
+export type Currency = (typeof CURRENCIES)[number]
+export type Period = (typeof PERIODS)[number]
+export type Outcome = (typeof OUTCOMES)[number]
+export type Protocol = (typeof PROTOCOLS)[number]
+export type TokenKind = (typeof TOKEN_KINDS)[number]
+export type UseKind = (typeof USE_KINDS)[number]
+export type PerCurrency<T> = Record<Currency, T>
+
+export function perCurrency<T>(make: (currency: Currency) => T): PerCurrency<T> {
+  return { USD: make('USD'), CNY: make('CNY') }
+}
+
+const Count = z.int().min(0).max(MAX_COUNT)
+const Text = z.string().min(1).max(MAX_TEXT_LENGTH)
+const Span = z.number().min(0).max(MAX_COUNT)
+
+/** `input`, `cacheRead` and `cacheWrite` add up to the prompt; `reasoning` is a part of `output`. Null is unknown. */
+export const Tokens = z.object({
+  input: Count.nullable(),
+  cacheRead: Count.nullable(),
+  cacheWrite: Count.nullable(),
+  output: Count.nullable(),
+  reasoning: Count.nullable(),
+})
+export type Tokens = z.infer<typeof Tokens>
+
+export const UNKNOWN_TOKENS: Readonly<Tokens> = {
+  input: null,
+  cacheRead: null,
+  cacheWrite: null,
+  output: null,
+  reasoning: null,
+}
+
+export const Uses = z.partialRecord(z.enum(USE_KINDS), Count)
+export type Uses = z.infer<typeof Uses>
+
+/** The counts that are above zero. */
+export function usesIn(counts: Record<UseKind, number | null>): Uses {
+  const uses: Uses = {}
+  for (const kind of USE_KINDS) if (counts[kind]) uses[kind] = counts[kind]
+  return uses
+}
+
+/** What is stored about one request. Money is derived from it when it is read. */
+export const Facts = z.object({
+  id: Text,
+  startedAtMs: z.int(),
+  upstream: Text,
+  protocol: z.enum(PROTOCOLS).nullable(),
+  model: Text.nullable(),
+  requestedModel: Text.nullable(),
+  status: z.int().min(0).max(999).nullable(),
+  outcome: z.enum(OUTCOMES),
+  /** A code, never a message: providers quote prompts and keys in those. */
+  error: Text.nullable(),
+  finish: Text.nullable(),
+  /** False if the provider is known to charge nothing, as for a rejected request. */
+  billable: z.boolean(),
+  tokens: Tokens,
+  uses: Uses,
+  usage: z.enum(['reported', 'estimated', 'none']),
+  source: z.enum(['wire', 'import']),
+  ttftMs: Span.nullable(),
+  durationMs: Span.nullable(),
+  /** From the first delta to the last; null where speed cannot be measured. */
+  generationMs: Span.nullable(),
+  session: Text.nullable(),
+  parent: Text.nullable(),
+  turn: Count.nullable(),
+  project: Text.nullable(),
+  purpose: Text.nullable(),
+  key: Text.nullable(),
+  keyMask: Text.nullable(),
+})
+export type Facts = z.infer<typeof Facts>
+
+/** Exact decimals. A currency in which there is no price is null. */
+export type Cost = PerCurrency<string | null>
+
+/** A request as the API and `export` give it. */
+export interface RequestRecord extends Omit<Facts, 'startedAtMs'> {
+  startedAt: string
+  tps: number | null
+  period: Period
+  cost: Cost | null
+  /** The price that was applied. */
+  price: { model: string; from: string | null; own: boolean } | null
+  cacheBreak: null
+}
+
+/** A line that `import` takes. A misspelt token kind is refused, since it would pass for zero. */
+export const ImportedRecord = Facts.omit({ startedAtMs: true, source: true })
+  .partial()
+  .extend({
+    id: Text,
+    startedAt: Instant.refine((ms) => ms >= Date.UTC(2000, 0), 'expected a time in this century'),
+    model: Text.nullable(),
+    tokens: z.strictObject(Tokens.partial().shape).nullable(),
+    tps: Span.nullish(),
+  })
+export type ImportedRecord = z.infer<typeof ImportedRecord>

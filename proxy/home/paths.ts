@@ -1,0 +1,30 @@
+import { mkdirSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+
+export const OWNER_ONLY = 0o600
+
+export interface Home {
+  directory: string
+  config: string
+  ledger: string
+  journals: string
+  token: string
+  salt: string
+}
+
+export function homeAt(path = join(homedir(), '.wiremeter')): Home {
+  const directory = resolve(path)
+  return {
+    directory,
+    config: join(directory, 'config.yaml'),
+    ledger: join(directory, 'ledger.db'),
+    journals: join(directory, 'journal'),
+    token: join(directory, 'token'),
+    salt: join(directory, 'salt'),
+  }
+}
+
+export function makePrivateDirectory(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 })
+}

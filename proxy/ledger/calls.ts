@@ -1,0 +1,36 @@
+import type { RequestsPage, RequestsQuery, Usage, UsageQuery } from '../contract/api.ts'
+import type { Facts } from '../contract/record.ts'
+import type { Home } from '../home/paths.ts'
+import type { PriceData } from '../pricing/price-list.ts'
+import type { LedgerErrorCode } from './errors.ts'
+import type { SyncRequest } from './keeper.ts'
+
+export interface WorkerSetup {
+  home: Home
+  owner: string
+}
+
+/** The settings that a query is answered under. */
+export interface View {
+  prices: PriceData
+  timeZone: string
+}
+
+/** What the ledger's thread does for the relay's. */
+export interface LedgerCalls {
+  sync(request: SyncRequest): void
+  follow(): Facts[]
+  requests(query: RequestsQuery, view: View): RequestsPage
+  usage(query: UsageQuery, view: View): Usage
+  close(): void
+}
+
+export interface Call {
+  id: number
+  name: keyof LedgerCalls
+  args: unknown[]
+}
+
+export type Answer =
+  | { id: number; result: unknown }
+  | { id: number; failure: { kind: LedgerErrorCode | 'input' | 'fault'; message: string } }

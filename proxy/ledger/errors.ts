@@ -1,0 +1,38 @@
+import { codeOf, messageOf } from '../contract/input.ts'
+import { SQLITE, sqliteCode } from './sqlite.ts'
+
+const ADVICE = {
+  locked: 'is locked by another program',
+  damaged: 'is damaged. Move it away with its -wal and -shm files, and a new one is started',
+  newer: 'was written by a newer wiremeter and is left untouched. Update wiremeter',
+  disk_full: 'cannot grow, because the disk is full',
+  unwritable: 'cannot be written. Check the permissions of its folder',
+}
+
+export type LedgerErrorCode = keyof typeof ADVICE
+
+export class LedgerError extends Error {
+  override name = 'LedgerError'
+  readonly code: LedgerErrorCode
+
+  constructor(code: LedgerErrorCode, message: string) {
+    super(message)
+    this.code = code
+  }
+}
+
+export function ledgerError(code: LedgerErrorCode, path: string, cause: string): LedgerError {
+  return new LedgerError(code, `The ledger ${path} ${ADVICE[code]} (${cause}).`)
+}
+
+/** Names a failure of the storage. Any other error is a fault of ours, and is returned as it is. */
+export function classify(error: unknown, path: string): unknown {
+  const result = sqliteCode(error)
+  const isSystemError = error instanceof Error && 'syscall' in error
+  if (result === null && !isSystemError) return error
+  const cause = messageOf(error)
+  if (result === SQLITE.busy || result === SQLITE.locked) return ledgerError('locked', path, cause)
+  if (result === SQLITE.corrupt || result === SQLITE.notADatabase) return ledgerError('damaged', path, cause)
+  if (result === SQLITE.full || codeOf(error) === 'ENOSPC') return ledgerError('disk_full', path, cause)
+  return ledgerError('unwritable', path, cause)
+}

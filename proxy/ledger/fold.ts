@@ -1,0 +1,128 @@
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, rmSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { codeOf } from '../contract/input.ts'
+import type { Facts } from '../contract/record.ts'
+import { OWNER_ONLY } from '../home/paths.ts'
+import { factsIn, folderName, isOpenLine, ownersIn, segmentsIn } from './journal-format.ts'
+import { type Lock, lockJournal } from './journal-lock.ts'
+import type { Store } from './store.ts'
+
+export const DAMAGED_LINES_FILE = 'damaged-lines.txt'
+
+/** An owner makes its folder a moment before it locks it. */
+const YOUNG_FOLDER_MS = 60_000
+
+/** Moves records from the journals of a home into its ledger. Any step can be repeated without harm. */
+export class Folder {
+  readonly #store: Store
+  readonly #journals: string
+
+  constructor(store: Store, journals: string) {
+    this.#store = store
+    this.#journals = journals
+  }
+
+  /** Folds a running process's finished requests. Only that process may have its older segments deleted. */
+  foldLive(owner: string, firstNeededSegment = ''): void {
+    const folder = join(this.#journals, folderName(owner))
+    for (const segment of segmentsIn(folder)) {
+      this.#foldSegment(owner, segment)
+      if (segment >= firstNeededSegment) continue
+      rmSync(join(folder, segment), { force: true })
+      this.#store.forgetMarks(owner, segment)
+    }
+  }
+
+  /** Recovers the journals of dead processes, and with `live` folds those of running ones too. */
+  foldOthers({ except, live }: { except?: string; live: boolean }): void {
+    for (const owner of ownersIn(this.#journals)) {
+      if (owner === except) continue
+      const lock = this.#lockIfDead(owner)
+      if (lock) this.#recover(owner, lock)
+      else if (live) this.foldLive(owner)
+    }
+  }
+
+  #lockIfDead(owner: string): Lock | null {
+    const folder = join(this.#journals, folderName(owner))
+    try {
+      const mayBeStarting =
+        segmentsIn(folder).length === 0 && Date.now() - statSync(folder).mtimeMs < YOUNG_FOLDER_MS
+      return mayBeStarting ? null : lockJournal(folder)
+    } catch {
+      return null
+    }
+  }
+
+  #recover(owner: string, lock: Lock): void {
+    const folder = join(this.#journals, folderName(owner))
+    const segments = segmentsIn(folder)
+    try {
+      const unfinished = new Map<string, Facts>()
+      for (const segment of segments) {
+        this.#foldSegment(owner, segment)
+        for (const line of readLines(join(folder, segment), 0).lines) {
+          const facts = factsIn(line)
+          if (facts && isOpenLine(line)) unfinished.set(facts.id, facts)
+          else if (facts) unfinished.delete(facts.id)
+        }
+      }
+      this.#store.add([...unfinished.values()])
+      for (const segment of segments) rmSync(join(folder, segment), { force: true })
+      this.#store.forgetMarks(owner, segments.at(-1) ?? '')
+    } finally {
+      lock.close()
+    }
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 })
+  }
+
+  #foldSegment(owner: string, segment: string): void {
+    const start = this.#store.foldedBytes(owner, segment)
+    const { lines, bytes } = readLines(join(this.#journals, folderName(owner), segment), start)
+    const finished: Facts[] = []
+    const damaged: string[] = []
+    for (const line of lines) {
+      if (line === '' || isOpenLine(line)) continue
+      const facts = factsIn(line)
+      if (facts) finished.push(facts)
+      else damaged.push(`${line}\n`)
+    }
+    if (finished.length + damaged.length === 0) return
+    this.#store.add(finished, { owner, segment, foldedBytes: start + bytes })
+    if (damaged.length > 0)
+      appendFileSync(join(this.#journals, DAMAGED_LINES_FILE), damaged.join(''), { mode: OWNER_ONLY })
+  }
+}
+
+/** Finished requests in all journals, folded or not. */
+export function countFinished(journals: string): number {
+  const segments = ownersIn(journals).flatMap((owner) => {
+    const folder = join(journals, folderName(owner))
+    return segmentsIn(folder).map((segment) => join(folder, segment))
+  })
+  return segments.reduce(
+    (count, path) =>
+      count + readLines(path, 0).lines.filter((line) => line !== '' && !isOpenLine(line)).length,
+    0,
+  )
+}
+
+/** Whole lines only: the last one may be half written. */
+function readLines(path: string, start: number): { lines: string[]; bytes: number } {
+  let fd: number
+  try {
+    fd = openSync(path, 'r')
+  } catch (error) {
+    // Its owner has just folded and deleted it.
+    if (codeOf(error) === 'ENOENT') return { lines: [], bytes: 0 }
+    throw error
+  }
+  try {
+    const buffer = Buffer.allocUnsafe(Math.max(fstatSync(fd).size - start, 0))
+    const content = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, start))
+    const bytes = content.lastIndexOf('\n') + 1
+    return { lines: content.toString('utf8', 0, bytes).split('\n').slice(0, -1), bytes }
+  } finally {
+    closeSync(fd)
+  }
+}

@@ -1,0 +1,41 @@
+import { readdirSync } from 'node:fs'
+import { codeOf } from '../contract/input.ts'
+import { Facts } from '../contract/record.ts'
+import { objectOf, parseObject } from '../contract/json.ts'
+
+// A journal is a folder named for its owner, with a lock and numbered segments of JSON lines:
+// {"open": facts} while a request runs, and {"done": facts} once it is over.
+
+const FORMAT = 'v1'
+const OWNER = new RegExp(`^${FORMAT}-[0-9a-z]+$`)
+const SEGMENT = /^\d{8}\.jsonl$/
+
+export type LineKind = 'open' | 'done'
+
+export const folderName = (owner: string) => `${FORMAT}-${owner}`
+export const segmentName = (number: number) => `${String(number).padStart(8, '0')}.jsonl`
+export const lineOf = (kind: LineKind, facts: Facts) => `{"${kind}":${JSON.stringify(facts)}}\n`
+export const isOpenLine = (line: string) => line.startsWith('{"open":')
+
+/** Null for a line that is damaged. */
+export function factsIn(line: string): Facts | null {
+  const entry = objectOf(parseObject(line))
+  return Facts.safeParse(entry.done ?? entry.open).data ?? null
+}
+
+function namesIn(folder: string, pattern: RegExp): string[] {
+  try {
+    return readdirSync(folder)
+      .filter((name) => pattern.test(name))
+      .toSorted()
+  } catch (error) {
+    // Another process has just folded it.
+    if (codeOf(error) === 'ENOENT') return []
+    throw error
+  }
+}
+
+/** Journals of another format are left for the version that wrote them. */
+export const ownersIn = (journals: string) =>
+  namesIn(journals, OWNER).map((name) => name.slice(FORMAT.length + 1))
+export const segmentsIn = (folder: string) => namesIn(folder, SEGMENT)

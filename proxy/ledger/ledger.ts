@@ -1,0 +1,151 @@
+import { randomBytes } from 'node:crypto'
+import type { Problem } from '../contract/api.ts'
+import { messageOf } from '../contract/input.ts'
+import type { Facts } from '../contract/record.ts'
+import type { Home } from '../home/paths.ts'
+import type { LedgerCalls } from './calls.ts'
+import { LedgerError } from './errors.ts'
+import { Journal } from './journal.ts'
+import { LedgerThread } from './thread.ts'
+
+const FOLD_MS = 100
+const IDLE_TICKS = 5
+/** Processes of one home take turns to write, so a lock is a problem only when it lasts. */
+const LOCK_PATIENCE_MS = 500
+const CLOSE_TRIES = 5
+
+export interface LedgerEvents {
+  /** Another process of this home has metered a request. */
+  foreign(facts: Facts): void
+  /** `problems` may have changed. */
+  checked(): void
+}
+
+/** A proxy's side of the ledger: records go to its journal at once, and to SQLite on another thread. */
+export class Ledger {
+  /** Finished requests of this process that are not in the ledger yet. */
+  waiting = 0
+  readonly #owner = randomBytes(8).toString('hex')
+  readonly #journal: Journal
+  readonly #thread: LedgerThread
+  readonly #events: LedgerEvents
+  readonly #timer: NodeJS.Timeout
+  #failure: { problem: Problem; sinceMs: number } | undefined
+  #lastSync: Promise<void> = Promise.resolve()
+  #syncsUnderWay = 0
+  #ticks = 0
+  #lastIdNumber = 0
+
+  constructor(home: Home, events: LedgerEvents) {
+    this.#events = events
+    this.#journal = new Journal(home.journals, this.#owner)
+    this.#thread = new LedgerThread({ home, owner: this.#owner })
+    this.#timer = setInterval(() => this.#tick(), FOLD_MS).unref()
+  }
+
+  /** Unique across machines, and in order of time so that the index grows at its end. */
+  newId(startedAtMs: number): string {
+    return `${startedAtMs.toString(36)}-${this.#owner}-${(++this.#lastIdNumber).toString(36)}`
+  }
+
+  checkpoint(facts: Facts): void {
+    this.#journal.checkpoint(facts)
+  }
+
+  settle(facts: Facts): void {
+    const { dropped } = this.#journal
+    this.#journal.settle(facts)
+    if (this.#journal.dropped === dropped) this.waiting++
+  }
+
+  get dropped(): number {
+    return this.#journal.dropped
+  }
+
+  get problems(): Problem[] {
+    const problems: Problem[] = []
+    const failure = this.#failure
+    if (
+      failure &&
+      (failure.problem.code !== 'locked' || performance.now() - failure.sinceMs >= LOCK_PATIENCE_MS)
+    )
+      problems.push(failure.problem)
+    if (this.#journal.failure !== null) {
+      problems.push({
+        part: 'journal',
+        code: 'unwritable',
+        message: `The journal cannot be written (${this.#journal.failure}).`,
+      })
+    }
+    if (this.dropped > 0) {
+      problems.push({
+        part: 'journal',
+        code: 'overflow',
+        message: 'Records were lost: the disk took none, and the memory for them was full.',
+      })
+    }
+    return problems
+  }
+
+  /** Folds the journals and takes in what other processes have added. It never rejects: see `problems`. */
+  sync(everything = true): Promise<void> {
+    this.#syncsUnderWay++
+    this.#lastSync = this.#lastSync.then(() => this.#syncNow(everything)).finally(() => this.#syncsUnderWay--)
+    return this.#lastSync
+  }
+
+  /** Answers with every request that has finished so far, as far as the ledger can be written. */
+  async query<Name extends 'requests' | 'usage'>(
+    name: Name,
+    ...args: Parameters<LedgerCalls[Name]>
+  ): Promise<ReturnType<LedgerCalls[Name]>> {
+    await this.sync()
+    return this.#thread.call(name, ...args)
+  }
+
+  /** Why a query may have missed finished requests. */
+  get shortfall(): string | null {
+    return this.#failure ? `${this.#failure.problem.message} The newest requests may be missing.` : null
+  }
+
+  /** Returns the records that no disk would take. */
+  async close(): Promise<Facts[]> {
+    clearInterval(this.#timer)
+    await this.sync(false)
+    for (let tries = 1; tries < CLOSE_TRIES && this.#failure?.problem.code === 'locked'; tries++)
+      await this.sync(false)
+    await this.#thread.close()
+    this.#journal.close({ keep: this.waiting > 0 })
+    return [...this.#journal.unwritten.values()]
+  }
+
+  #tick(): void {
+    const isBusy = this.waiting > 0 && (!this.#failure || this.#failure.problem.code === 'locked')
+    if (this.#syncsUnderWay === 0 && (isBusy || this.#ticks++ % IDLE_TICKS === 0)) void this.sync(false)
+  }
+
+  async #syncNow(everything: boolean): Promise<void> {
+    const journal = this.#journal
+    journal.maintain()
+    const settled = this.waiting
+    try {
+      // Many records are not copied to the worker until it has shown that it can write.
+      const request = { firstNeededSegment: journal.firstNeededSegment, unwritten: [], everything }
+      await this.#thread.call('sync', request)
+      const unwritten = [...journal.unwritten.values()]
+      if (unwritten.length > 0) await this.#thread.call('sync', { ...request, unwritten })
+      for (const { id } of unwritten) journal.unwritten.delete(id)
+      this.waiting -= settled
+      this.#failure = undefined
+      for (const facts of await this.#thread.call('follow')) this.#events.foreign(facts)
+    } catch (error) {
+      const problem: Problem = {
+        part: 'ledger',
+        code: error instanceof LedgerError ? error.code : 'fault',
+        message: messageOf(error),
+      }
+      this.#failure = { problem, sinceMs: this.#failure?.sinceMs ?? performance.now() }
+    }
+    this.#events.checked()
+  }
+}

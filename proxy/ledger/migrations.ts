@@ -1,0 +1,86 @@
+/** Each entry takes the ledger from the version of its index to the next. A released entry never changes. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  -- Requests of one series are priced alike at one instant, so their sums can be priced in one step.
+  -- "shape" marks which counts are unknown and which optional rates are needed.
+  CREATE TABLE series (
+    id INTEGER PRIMARY KEY,
+    upstream TEXT NOT NULL,
+    protocol TEXT,
+    model TEXT,
+    requestedModel TEXT,
+    project TEXT,
+    purpose TEXT,
+    key TEXT,
+    keyMask TEXT,
+    source TEXT NOT NULL,
+    usage TEXT NOT NULL,
+    billable INTEGER NOT NULL,
+    shape INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX seriesByName ON series (model, project, key, purpose, requestedModel);
+
+  CREATE TABLE sessions (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE) STRICT;
+
+  -- "seq" is never reused, so a process can follow what the others add.
+  CREATE TABLE requests (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    startedAtMs INTEGER NOT NULL,
+    series INTEGER NOT NULL,
+    session INTEGER,
+    parent INTEGER,
+    turn INTEGER,
+    status INTEGER,
+    outcome TEXT NOT NULL,
+    error TEXT,
+    finish TEXT,
+    input INTEGER,
+    cacheRead INTEGER,
+    cacheWrite INTEGER,
+    output INTEGER,
+    reasoning INTEGER,
+    search INTEGER NOT NULL,
+    fetch INTEGER NOT NULL,
+    imageSearch INTEGER NOT NULL,
+    ttftMs REAL,
+    durationMs REAL,
+    generationMs REAL
+  ) STRICT;
+  CREATE INDEX requestsByTime ON requests (startedAtMs);
+  CREATE INDEX requestsBySession ON requests (session, startedAtMs) WHERE session IS NOT NULL;
+
+  -- Sums per quarter of an hour, which fit the days of every time zone. They hold no money.
+  CREATE TABLE quarterSums (
+    quarter INTEGER NOT NULL,
+    series INTEGER NOT NULL,
+    requests INTEGER NOT NULL,
+    input INTEGER, cacheRead INTEGER, cacheWrite INTEGER, output INTEGER, reasoning INTEGER,
+    search INTEGER NOT NULL, fetch INTEGER NOT NULL, imageSearch INTEGER NOT NULL,
+    ttftCount INTEGER NOT NULL, ttftUs INTEGER NOT NULL,
+    timedTokens INTEGER NOT NULL, generationUs INTEGER NOT NULL,
+    PRIMARY KEY (quarter, series)
+  ) STRICT, WITHOUT ROWID;
+
+  -- The same by session, with 0 for requests that have none.
+  CREATE TABLE sessionSums (
+    quarter INTEGER NOT NULL,
+    series INTEGER NOT NULL,
+    session INTEGER NOT NULL,
+    requests INTEGER NOT NULL,
+    input INTEGER, cacheRead INTEGER, cacheWrite INTEGER, output INTEGER, reasoning INTEGER,
+    search INTEGER NOT NULL, fetch INTEGER NOT NULL, imageSearch INTEGER NOT NULL,
+    ttftCount INTEGER NOT NULL, ttftUs INTEGER NOT NULL,
+    timedTokens INTEGER NOT NULL, generationUs INTEGER NOT NULL,
+    PRIMARY KEY (quarter, series, session)
+  ) STRICT, WITHOUT ROWID;
+
+  -- How far each journal segment has been folded, moved in the transaction that adds its records.
+  CREATE TABLE journalMarks (
+    owner TEXT NOT NULL,
+    segment TEXT NOT NULL,
+    foldedBytes INTEGER NOT NULL,
+    PRIMARY KEY (owner, segment)
+  ) STRICT, WITHOUT ROWID;
+  `,
+]

@@ -1,0 +1,73 @@
+import type { DatabaseSync } from 'node:sqlite'
+import { type Facts, type Tokens, type UseKind, usesIn } from '../contract/record.ts'
+import type { Interval } from '../time/zone.ts'
+import { rowsOf } from './sqlite.ts'
+
+type Row = Omit<Facts, 'tokens' | 'uses' | 'billable'> & Tokens & Record<UseKind | 'billable' | 'seq', number>
+
+const SELECT = `
+  SELECT seq, r.id, startedAtMs, upstream, protocol, model, requestedModel, status, outcome, error, finish, billable,
+    input, cacheRead, cacheWrite, output, reasoning, search, fetch, imageSearch, usage, source, ttftMs, durationMs, generationMs,
+    (SELECT name FROM sessions WHERE id = r.session) AS session, (SELECT name FROM sessions WHERE id = r.parent) AS parent,
+    turn, project, purpose, key, keyMask
+  FROM requests r CROSS JOIN series s ON s.id = r.series`
+
+export interface Stored {
+  seq: number
+  facts: Facts
+}
+
+export interface PageQuery extends Interval {
+  session?: string
+  order: 'newest' | 'oldest'
+  /** The last request of the page before. */
+  after?: { startedAtMs: number; seq: number }
+  limit: number
+}
+
+function storedOf(row: Row): Stored {
+  const { seq, input, cacheRead, cacheWrite, output, reasoning, search, fetch, imageSearch, ...facts } = row
+  const tokens = { input, cacheRead, cacheWrite, output, reasoning }
+  return {
+    seq,
+    facts: { ...facts, billable: facts.billable === 1, tokens, uses: usesIn({ search, fetch, imageSearch }) },
+  }
+}
+
+export class RequestReader {
+  readonly #db: DatabaseSync
+
+  constructor(db: DatabaseSync) {
+    this.#db = db
+  }
+
+  page({ fromMs, toMs, session, order, after, limit }: PageQuery): Stored[] {
+    const isNewest = order === 'newest'
+    const direction = isNewest ? 'DESC' : 'ASC'
+    // The bounds take in the cursor, so that the index starts there and a late page costs no more than the first.
+    const low = after && !isNewest ? Math.max(fromMs, after.startedAtMs) : fromMs
+    const high = after && isNewest ? Math.min(toMs, after.startedAtMs + 1) : toMs
+    const statement = this.#db.prepare(`${SELECT}
+      WHERE startedAtMs >= ? AND startedAtMs < ?
+        ${after ? `AND (startedAtMs != ? OR seq ${isNewest ? '<' : '>'} ?)` : ''}
+        ${session === undefined ? '' : 'AND r.session = (SELECT id FROM sessions WHERE name = ?)'}
+      ORDER BY startedAtMs ${direction}, seq ${direction} LIMIT ?`)
+    const filters = [
+      ...(after ? [after.startedAtMs, after.seq] : []),
+      ...(session === undefined ? [] : [session]),
+    ]
+    return rowsOf<Row>(statement, low, high, ...filters, limit).map(storedOf)
+  }
+
+  lastSeq(): number {
+    return Number(this.#db.prepare('SELECT max(seq) AS seq FROM requests').get()?.seq ?? 0)
+  }
+
+  /** What other processes metered in a range of `seq`. An id holds the name of the process that made it. */
+  meteredByOthers(owner: string, afterSeq: number, throughSeq: number): Facts[] {
+    const statement = this.#db.prepare(
+      `${SELECT} WHERE seq > ? AND seq <= ? AND instr(r.id, ?) = 0 AND source = 'wire' ORDER BY seq`,
+    )
+    return rowsOf<Row>(statement, afterSeq, throughSeq, owner).map((row) => storedOf(row).facts)
+  }
+}

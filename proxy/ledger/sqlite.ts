@@ -1,0 +1,40 @@
+import type * as Sqlite from 'node:sqlite'
+
+/** Loads node:sqlite without the warning that Node 22 prints for it. */
+export function openSqlite(path: string, options: Sqlite.DatabaseSyncOptions = {}): Sqlite.DatabaseSync {
+  // oxlint-disable-next-line typescript/unbound-method -- put back unchanged below
+  const { emitWarning } = process
+  process.emitWarning = () => {}
+  try {
+    const { DatabaseSync } = process.getBuiltinModule('node:sqlite')
+    return new DatabaseSync(path, options)
+  } finally {
+    process.emitWarning = emitWarning
+  }
+}
+
+export const SQLITE = { busy: 5, locked: 6, corrupt: 11, full: 13, notADatabase: 26 }
+
+/** The primary result code of an error that SQLite raised. */
+export function sqliteCode(error: unknown): number | null {
+  return error instanceof Error && 'errcode' in error && typeof error.errcode === 'number'
+    ? error.errcode & 0xff
+    : null
+}
+
+/** Rows as the statement's own text defines them. */
+export function rowsOf<Row>(statement: Sqlite.StatementSync, ...values: Sqlite.SQLInputValue[]): Row[] {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the tables are STRICT
+  return statement.all(...values) as Row[]
+}
+
+export function transaction<T>(db: Sqlite.DatabaseSync, mode: 'IMMEDIATE' | 'DEFERRED', work: () => T): T {
+  db.exec(`BEGIN ${mode}`)
+  try {
+    const result = work()
+    db.exec('COMMIT')
+    return result
+  } finally {
+    if (db.isTransaction) db.exec('ROLLBACK')
+  }
+}

@@ -1,0 +1,103 @@
+import { statSync } from 'node:fs'
+import type { DatabaseSync } from 'node:sqlite'
+import type { Facts } from '../contract/record.ts'
+import { checkPages, openDatabase, versionOf } from './database.ts'
+import { RequestReader } from './request-reader.ts'
+import { RequestWriter } from './request-writer.ts'
+import { transaction } from './sqlite.ts'
+import { Sums } from './sums.ts'
+
+export interface JournalMark {
+  owner: string
+  segment: string
+  foldedBytes: number
+}
+
+/** One connection to the ledger. It blocks, so a proxy keeps it off the relay's thread. */
+export class Store {
+  readonly requests: RequestReader
+  readonly sums: Sums
+  readonly #path: string
+  readonly #db: DatabaseSync
+  readonly #writer: RequestWriter
+  readonly #file: bigint | undefined
+
+  /** `waitMs` is how long to wait for another process's lock. */
+  constructor(path: string, waitMs: number) {
+    this.#path = path
+    this.#db = openDatabase(path, waitMs)
+    try {
+      this.#file = fileAt(path)
+      this.#writer = new RequestWriter(this.#db)
+      this.requests = new RequestReader(this.#db)
+      this.sums = new Sums(this.#db)
+    } catch (error) {
+      this.#db.close()
+      throw error
+    }
+  }
+
+  /** The path now leads to another file or to none, so what is written here would be lost. */
+  get isDetached(): boolean {
+    return fileAt(this.#path) !== this.#file
+  }
+
+  /** Adds all or none, and says how many were new. */
+  add(records: readonly Facts[], mark?: JournalMark): number {
+    return this.#transaction('IMMEDIATE', () => {
+      const lastSeq = this.requests.lastSeq()
+      const added = this.#writer.add(records)
+      if (added > 0) this.sums.addRequestsAfter(lastSeq)
+      if (mark)
+        this.#db
+          .prepare('INSERT OR REPLACE INTO journalMarks VALUES (?, ?, ?)')
+          .run(mark.owner, mark.segment, mark.foldedBytes)
+      return added
+    })
+  }
+
+  /** Runs several queries against one state of the ledger. */
+  read<T>(queries: () => T): T {
+    return this.#transaction('DEFERRED', queries)
+  }
+
+  foldedBytes(owner: string, segment: string): number {
+    const mark = this.#db
+      .prepare('SELECT foldedBytes FROM journalMarks WHERE owner = ? AND segment = ?')
+      .get(owner, segment)
+    return Number(mark?.foldedBytes ?? 0)
+  }
+
+  forgetMarks(owner: string, throughSegment: string): void {
+    this.#transaction('IMMEDIATE', () =>
+      this.#db
+        .prepare('DELETE FROM journalMarks WHERE owner = ? AND segment <= ?')
+        .run(owner, throughSegment),
+    )
+  }
+
+  /** Throws unless a write could begin now. */
+  checkWritable(): void {
+    this.#transaction('IMMEDIATE', () => {})
+  }
+
+  checkPages(): void {
+    checkPages(this.#db, this.#path)
+  }
+
+  close(): void {
+    this.#db.close()
+  }
+
+  #transaction<T>(mode: 'IMMEDIATE' | 'DEFERRED', work: () => T): T {
+    return transaction(this.#db, mode, () => {
+      // A newer wiremeter may have migrated the ledger since it was opened.
+      versionOf(this.#db, this.#path)
+      return work()
+    })
+  }
+}
+
+function fileAt(path: string): bigint | undefined {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino
+}

@@ -1,0 +1,187 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import type { Facts, Protocol } from '../contract/record.ts'
+import type { Prompt } from '../protocols/reading.ts'
+import { Reply } from '../protocols/reply.ts'
+import { asksForParsing } from '../protocols/tools.ts'
+import type { Arrival, Ending, Tap } from '../relay/observer.ts'
+import type { Conversations } from './conversations.ts'
+import type { Fingerprint } from './fingerprints.ts'
+import { type Labels, labelsOf } from './labels.ts'
+import { Pace, roundMs } from './pace.ts'
+import { type Allowance, RequestCopy } from './request-copy.ts'
+import { outcomeOf, tokensOf } from './verdict.ts'
+
+const CHECKPOINT_MS = 5000
+
+export interface RecordSink {
+  /** What to record if the process dies before `settle`. A later call replaces an earlier one. */
+  checkpoint(facts: Facts): void
+  settle(facts: Facts): void
+}
+
+export interface ExchangeParts {
+  sink: RecordSink
+  conversations: Conversations
+  allowance: Allowance
+}
+
+/** Turns one request and its reply into facts. */
+export class Exchange implements Tap {
+  readonly #parts: ExchangeParts
+  readonly #id: string
+  readonly #protocol: Protocol
+  readonly #upstream: string
+  readonly #startedAtMs: number
+  readonly #arrivedMs: number
+  readonly #labels: Labels
+  readonly #fingerprint: Fingerprint
+  readonly #request: RequestCopy
+  readonly #uploadIsStreamed: boolean
+  readonly #pace = new Pace()
+  #sent = false
+  #status: number | null = null
+  #reply: Reply | undefined
+  #bytesLeft = Number.NaN
+  #checkpointedMs: number
+  #checkpointedMilestones = 0
+  #faulted = false
+  #settled = false
+
+  constructor(
+    parts: ExchangeParts,
+    arrival: Arrival,
+    identity: { id: string; protocol: Protocol; fingerprint: Fingerprint },
+  ) {
+    this.#parts = parts
+    this.#id = identity.id
+    this.#protocol = identity.protocol
+    this.#fingerprint = identity.fingerprint
+    this.#upstream = arrival.upstream
+    this.#startedAtMs = arrival.startedAtMs
+    this.#arrivedMs = this.#checkpointedMs = arrival.arrivedMs
+    this.#labels = labelsOf(arrival.headers)
+    this.#request = new RequestCopy(arrival.headers['content-encoding'], parts.allowance)
+    this.#uploadIsStreamed = arrival.body === null
+    if (arrival.body) this.#request.write(arrival.body)
+    this.#checkpoint()
+  }
+
+  requestData(chunk: Buffer): void {
+    this.#request.write(chunk)
+  }
+
+  requestSent(): void {
+    this.#sent = true
+    // The model is known only now, and looking for it delays nothing.
+    if (this.#uploadIsStreamed) this.#checkpoint()
+  }
+
+  responseStart(status: number, headers: IncomingHttpHeaders): void {
+    this.#status = status
+    this.#bytesLeft = Number(headers['content-length'] ?? Number.NaN)
+    this.#reply = new Reply(this.#protocol, {
+      contentType: headers['content-type']?.toString(),
+      contentEncoding: headers['content-encoding']?.toString(),
+    })
+  }
+
+  responseData(chunk: Buffer): void {
+    const reply = this.#reply
+    if (this.#settled || !reply) return
+    const { reading } = reply
+    const arrivedMs = performance.now()
+    const deltasBefore = reading.deltas
+    this.#bytesLeft -= chunk.length
+    reply.write(chunk)
+    if (reading.deltas > deltasBefore) this.#pace.deltas(arrivedMs, performance.now())
+    // The client may be done as soon as it has this chunk, so the record goes first.
+    if (reading.sawLastFrame || this.#bytesLeft === 0) return this.end({ kind: 'finished' })
+    const milestones =
+      Number(reading.prompt !== null) +
+      Number(reading.deltas > 0) +
+      Number(reading.error !== null) +
+      Number(reading.complete && reading.outputIsFinal)
+    if (milestones <= this.#checkpointedMilestones && arrivedMs - this.#checkpointedMs < CHECKPOINT_MS) return
+    this.#checkpointedMilestones = milestones
+    this.#checkpointedMs = arrivedMs
+    this.#checkpoint()
+  }
+
+  heldUp(ms: number): void {
+    this.#pace.heldUp(ms)
+  }
+
+  end(ending: Ending): void {
+    if (this.#settled) return
+    const durationMs = roundMs(performance.now() - this.#arrivedMs)
+    this.#reply?.end()
+    const { chunks, bytes } = this.#request
+    const estimatePrompt = () =>
+      chunks && !this.#faulted ? this.#parts.conversations.estimate(this.#scope, chunks) : null
+    const facts = this.#facts(ending, durationMs, estimatePrompt)
+    const prompt = this.#reply?.reading.prompt
+    const promptTokens = prompt ? prompt.input + prompt.cacheRead + prompt.cacheWrite : 0
+    if (chunks && promptTokens > 0)
+      this.#parts.conversations.remember(this.#scope, { chunks, bytes, promptTokens })
+    this.#request.release()
+    this.#settled = true
+    this.#parts.sink.settle(facts)
+  }
+
+  /** After a fault of the meter's own: stops reading, so that the request can still be recorded. */
+  giveUpReading(): void {
+    this.#faulted = true
+    this.#reply?.abandon()
+  }
+
+  get #scope(): string {
+    return `${this.#upstream} ${this.#protocol} ${this.#fingerprint.key} ${this.#labels.session}`
+  }
+
+  #checkpoint(): void {
+    if (!this.#settled) this.#parts.sink.checkpoint(this.#facts({ kind: 'interrupted' }, null, () => null))
+  }
+
+  #facts(ending: Ending, durationMs: number | null, estimatePrompt: () => Prompt | null): Facts {
+    const reading = this.#reply?.reading
+    const requestedModel = this.#request.model
+    const { outcome, error } = outcomeOf(this.#protocol, this.#status, this.#reply, ending)
+    const { tokens, usage } = tokensOf(reading, estimatePrompt)
+    const firstDeltaMs = this.#reply?.format === 'json' ? null : this.#pace.firstMs
+    const { session, parent, turn, project, purpose } = this.#labels
+    return {
+      id: this.#id,
+      startedAtMs: this.#startedAtMs,
+      upstream: this.#upstream,
+      protocol: this.#protocol,
+      model: reading?.model ?? requestedModel,
+      requestedModel,
+      status: ending.kind === 'failed' ? ending.status : this.#status,
+      outcome,
+      error: this.#faulted ? 'meter_fault' : error,
+      finish: reading?.finish ?? null,
+      billable: usage !== 'none' || this.#mayBeBilled(ending),
+      tokens,
+      uses: reading?.uses ?? {},
+      usage,
+      source: 'wire',
+      ttftMs: firstDeltaMs === null ? null : roundMs(firstDeltaMs - this.#arrivedMs),
+      durationMs,
+      generationMs: reading?.outputIsFinal && reading.output !== null ? this.#pace.generationMs : null,
+      session,
+      parent,
+      turn,
+      project,
+      purpose,
+      key: this.#fingerprint.key,
+      keyMask: this.#fingerprint.keyMask,
+    }
+  }
+
+  #mayBeBilled(ending: Ending): boolean {
+    if (this.#protocol === 'files' && !asksForParsing(this.#request.head)) return false
+    if (this.#status !== null) return this.#status < 300
+    // A checkpoint cannot know whether the request went out after it was written.
+    return this.#sent || ending.kind === 'interrupted'
+  }
+}

@@ -1,0 +1,61 @@
+import { protocolOf } from '../protocols/endpoints.ts'
+import type { Observer, Tap } from '../relay/observer.ts'
+import { Conversations } from './conversations.ts'
+import { Exchange, type RecordSink } from './exchange.ts'
+import { Fingerprints } from './fingerprints.ts'
+
+const OPEN_BODIES_BYTES = 64 * 1024 * 1024
+
+export interface MeterParts {
+  sink: RecordSink
+  newId(startedAtMs: number): string
+  salt: () => string
+  onFault: (error: unknown) => void
+}
+
+/** Meters every call that may be billed. No fault behind it reaches the relay. */
+export function createMeter(parts: MeterParts): Observer {
+  const shared = {
+    sink: parts.sink,
+    conversations: new Conversations(),
+    allowance: { freeBytes: OPEN_BODIES_BYTES },
+  }
+  const fingerprints = new Fingerprints(parts.salt)
+  return (arrival) => {
+    try {
+      const protocol = protocolOf(arrival.method, arrival.target, arrival.isUpgrade)
+      if (protocol === null) return null
+      const identity = {
+        id: parts.newId(arrival.startedAtMs),
+        protocol,
+        fingerprint: fingerprints.of(arrival.headers),
+      }
+      return guard(new Exchange(shared, arrival, identity), parts.onFault)
+    } catch (error) {
+      parts.onFault(error)
+      return null
+    }
+  }
+}
+
+function guard(exchange: Exchange, onFault: (error: unknown) => void): Tap {
+  const attempt = (step: () => void): boolean => {
+    try {
+      step()
+      return true
+    } catch (error) {
+      exchange.giveUpReading()
+      onFault(error)
+      return false
+    }
+  }
+  return {
+    requestData: (chunk) => attempt(() => exchange.requestData(chunk)),
+    requestSent: () => attempt(() => exchange.requestSent()),
+    responseStart: (status, headers) => attempt(() => exchange.responseStart(status, headers)),
+    responseData: (chunk) => attempt(() => exchange.responseData(chunk)),
+    heldUp: (ms) => exchange.heldUp(ms),
+    // The second try reads nothing, and records what is known.
+    end: (ending) => attempt(() => exchange.end(ending)) || attempt(() => exchange.end(ending)),
+  }
+}

@@ -1,0 +1,42 @@
+/** Deltas that the meter waited less than this for, in all, came in one burst. */
+const BURST_MS = 5
+/** Past this share of the time, a slow client and not the provider set the pace. */
+const MAX_HELD_SHARE = 0.03
+
+export function roundMs(ms: number): number {
+  return Math.round(ms * 10) / 10
+}
+
+/** When a reply's deltas arrived, by the monotonic clock. */
+export class Pace {
+  firstMs: number | null = null
+  #lastMs = 0
+  #readUntilMs = 0
+  #waitedMs = 0
+  #heldMs = 0
+  #heldSinceLastMs = 0
+
+  /** A chunk with deltas arrived at `atMs`, and had been read by `readUntilMs`. */
+  deltas(atMs: number, readUntilMs: number): void {
+    if (this.firstMs === null) {
+      this.firstMs = atMs
+    } else {
+      this.#waitedMs += atMs - this.#readUntilMs
+      this.#heldMs += this.#heldSinceLastMs
+    }
+    this.#heldSinceLastMs = 0
+    this.#lastMs = atMs
+    this.#readUntilMs = readUntilMs
+  }
+
+  heldUp(ms: number): void {
+    this.#heldSinceLastMs += ms
+  }
+
+  /** From the first delta to the last; null if that says nothing about the provider's speed. */
+  get generationMs(): number | null {
+    if (this.firstMs === null || this.#waitedMs < BURST_MS) return null
+    const spanMs = this.#lastMs - this.firstMs
+    return this.#heldMs > spanMs * MAX_HELD_SHARE ? null : roundMs(spanMs)
+  }
+}

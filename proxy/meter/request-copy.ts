@@ -1,0 +1,67 @@
+import { type ByteSink, decompress } from '../protocols/decompress.ts'
+import { nameOf } from '../contract/json.ts'
+import { JsonMembers } from '../protocols/json-members.ts'
+
+const MAX_BODY_BYTES = 8 * 1024 * 1024
+const HEAD_BYTES = 4096
+
+/** The memory that the bodies of all open requests share. */
+export interface Allowance {
+  freeBytes: number
+}
+
+/** Holds a request's body while there is room, and finds its model at any size. Nothing is read until asked. */
+export class RequestCopy {
+  /** Null once the body has proved too large to hold. */
+  chunks: Buffer[] | null = []
+  bytes = 0
+  /** The first few kilobytes. */
+  head: Buffer = Buffer.alloc(0)
+  readonly #allowance: Allowance
+  readonly #members = new JsonMembers(['model'])
+  readonly #input: ByteSink
+  #scannedChunks = 0
+  #released = false
+
+  constructor(contentEncoding: string | undefined, allowance: Allowance) {
+    this.#allowance = allowance
+    const sink: ByteSink = { write: (chunk) => this.#keep(chunk), close() {} }
+    this.#input = decompress(contentEncoding, sink, () => this.#dropBody())
+  }
+
+  get model(): string | null {
+    for (const chunk of this.chunks?.slice(this.#scannedChunks) ?? []) this.#members.write(chunk)
+    this.#scannedChunks = this.chunks?.length ?? 0
+    return nameOf(this.#members.found.model)
+  }
+
+  write(chunk: Buffer): void {
+    if (!this.#released) this.#input.write(chunk)
+  }
+
+  release(): void {
+    this.#released = true
+    this.#input.close()
+    this.#dropBody()
+  }
+
+  #keep(chunk: Buffer): void {
+    if (this.head.length < HEAD_BYTES) {
+      const part = chunk.subarray(0, HEAD_BYTES - this.head.length)
+      this.head = this.head.length === 0 ? part : Buffer.concat([this.head, part])
+    }
+    if (this.bytes + chunk.length > MAX_BODY_BYTES || chunk.length > this.#allowance.freeBytes)
+      this.#dropBody()
+    if (!this.chunks) return this.#members.write(chunk)
+    this.chunks.push(chunk)
+    this.bytes += chunk.length
+    this.#allowance.freeBytes -= chunk.length
+  }
+
+  #dropBody(): void {
+    if (!this.chunks) return
+    for (const chunk of this.chunks.slice(this.#scannedChunks)) this.#members.write(chunk)
+    this.#allowance.freeBytes += this.bytes
+    this.chunks = null
+  }
+}

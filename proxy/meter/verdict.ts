@@ -1,0 +1,59 @@
+import { type Facts, type Protocol, UNKNOWN_TOKENS } from '../contract/record.ts'
+import type { Prompt, Reading } from '../protocols/reading.ts'
+import type { Reply } from '../protocols/reply.ts'
+import type { Ending } from '../relay/observer.ts'
+
+/** Protocols that say when an answer is whole. */
+const SELF_DELIMITING = new Set<Protocol>(['chat', 'completions', 'responses', 'messages', 'search', 'fetch'])
+
+export function outcomeOf(
+  protocol: Protocol,
+  status: number | null,
+  reply: Reply | undefined,
+  ending: Ending,
+): Pick<Facts, 'outcome' | 'error'> {
+  if (ending.kind === 'failed') return { outcome: 'error', error: ending.code }
+  const error = reply?.reading.error ?? (status !== null && status >= 300 ? `http_${status}` : null)
+  if (error !== null) return { outcome: 'error', error }
+  const reading = reply?.reading
+  // Once the answer and its counts are in, it no longer matters who hangs up.
+  if (reading?.sawLastFrame || (reading?.complete && reading.outputIsFinal))
+    return { outcome: 'ok', error: null }
+  if (ending.kind === 'cut') return { outcome: 'truncated', error: ending.code }
+  if (ending.kind !== 'finished') return { outcome: ending.kind, error: null }
+  const endedEarly =
+    SELF_DELIMITING.has(protocol) && status !== 101 && reply?.format !== 'opaque' && !reading?.complete
+  return endedEarly ? { outcome: 'truncated', error: 'ended_early' } : { outcome: 'ok', error: null }
+}
+
+/** Keeps the counts that arrived and estimates the rest. A prompt with no evidence stays unknown. */
+export function tokensOf(
+  reading: Reading | undefined,
+  estimatePrompt: () => Prompt | null,
+): Pick<Facts, 'tokens' | 'usage'> {
+  if (!reading || (reading.prompt === null && reading.output === null && reading.deltas === 0)) {
+    return { tokens: UNKNOWN_TOKENS, usage: 'none' }
+  }
+  const prompt = reading.prompt ?? estimatePrompt()
+  const outputIsReported = reading.outputIsFinal && reading.output !== null
+  // Every delta holds at least one token.
+  const roughOutput = Math.max(reading.output ?? 0, reading.deltas, Math.round(reading.roughOutput))
+  const roughReasoning =
+    reading.roughReasoning > 0
+      ? Math.round((roughOutput * reading.roughReasoning) / reading.roughOutput)
+      : null
+  return {
+    tokens: {
+      input: prompt?.input ?? null,
+      cacheRead: prompt?.cacheRead ?? null,
+      cacheWrite: prompt?.cacheWrite ?? null,
+      output: outputIsReported
+        ? reading.output
+        : reading.outputIsFinal && reading.deltas === 0
+          ? null
+          : roughOutput,
+      reasoning: outputIsReported ? reading.reasoning : roughReasoning,
+    },
+    usage: outputIsReported && reading.prompt ? 'reported' : 'estimated',
+  }
+}

@@ -1,0 +1,124 @@
+const doubling = (start: number, count: number) =>
+  Array.from({ length: count }, (_, step) => Number((start * 2 ** step).toFixed(2)))
+
+const GEN_AI = ['gen_ai_operation_name', 'gen_ai_provider_name', 'gen_ai_response_model'] as const
+const GEN_AI_USAGE = [...GEN_AI, 'gen_ai_token_modality'] as const
+const GEN_AI_SPEED = [...GEN_AI, 'period'] as const
+
+/** Every metric, declared once. OpenTelemetry's buckets are widened at both ends to fit fast models and long queues. */
+export const METRICS = {
+  requests: {
+    name: 'wiremeter_requests_total',
+    help: 'Finished requests, by outcome.',
+    labelNames: ['upstream', 'model', 'outcome'],
+  },
+  cost: {
+    name: 'wiremeter_cost_total',
+    help: 'Cost of finished requests. Each currency is a whole price list, so never add two.',
+    labelNames: ['upstream', 'model', 'currency', 'period'],
+  },
+  estimated: {
+    name: 'wiremeter_estimated_requests_total',
+    help: 'Requests whose tokens and cost are partly estimated.',
+    labelNames: ['upstream', 'model'],
+  },
+  unpriced: {
+    name: 'wiremeter_unpriced_requests_total',
+    help: 'Billable requests with no cost in any currency, for lack of a price or of usage.',
+    labelNames: ['upstream', 'model', 'reason'],
+  },
+  costOmissions: {
+    name: 'wiremeter_cost_omitted_requests_total',
+    help: 'Billable requests that the cost in this currency leaves out.',
+    labelNames: ['currency'],
+  },
+  uses: {
+    name: 'wiremeter_tool_uses_total',
+    help: 'Searches and fetches, called directly or by a model on the server.',
+    labelNames: ['upstream', 'tool'],
+  },
+  inputTokens: {
+    name: 'gen_ai_client_inference_usage_input_tokens_total',
+    help: 'Prompt tokens, cached ones included.',
+    labelNames: GEN_AI_USAGE,
+  },
+  cacheReadTokens: {
+    name: 'gen_ai_client_inference_usage_cache_read_input_tokens_total',
+    help: 'Prompt tokens that were read from the cache.',
+    labelNames: GEN_AI_USAGE,
+  },
+  cacheWriteTokens: {
+    name: 'gen_ai_client_inference_usage_cache_write_input_tokens_total',
+    help: 'Prompt tokens that were written to the cache.',
+    labelNames: GEN_AI_USAGE,
+  },
+  outputTokens: {
+    name: 'gen_ai_client_inference_usage_output_tokens_total',
+    help: 'Output tokens, reasoning included.',
+    labelNames: GEN_AI_USAGE,
+  },
+  reasoningTokens: {
+    name: 'gen_ai_client_inference_usage_reasoning_output_tokens_total',
+    help: 'Output tokens that were reasoning, where the reply says so.',
+    labelNames: GEN_AI_USAGE,
+  },
+  duration: {
+    name: 'gen_ai_client_inference_duration_seconds',
+    help: 'From the arrival of a request to the end of its reply.',
+    labelNames: [...GEN_AI, 'error_type'],
+    buckets: doubling(0.01, 18),
+  },
+  ttft: {
+    name: 'gen_ai_server_time_to_first_token_seconds',
+    help: 'From the arrival of a request to its first reasoning, text or tool-call delta. Successful streams only.',
+    labelNames: GEN_AI_SPEED,
+    buckets: [
+      0.001, 0.005, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5, 7.5, 10, 20, 40, 80,
+      160, 640,
+    ],
+  },
+  timePerToken: {
+    name: 'gen_ai_server_time_per_output_token_seconds',
+    help: 'From the first delta to the last, over the output tokens less one. Successful streams only.',
+    labelNames: GEN_AI_SPEED,
+    buckets: [
+      0.001, 0.0025, 0.004, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4,
+      0.5, 0.75, 1, 2.5,
+    ],
+  },
+  faults: {
+    name: 'wiremeter_faults_total',
+    help: 'Faults of this process, by the part that had them.',
+    labelNames: ['part'],
+  },
+  inFlight: {
+    name: 'wiremeter_requests_in_flight',
+    help: 'Requests that this process is relaying now.',
+    labelNames: [],
+  },
+  period: {
+    name: 'wiremeter_period',
+    help: "1 for DeepSeek's price period now, and 0 for the others.",
+    labelNames: ['period'],
+  },
+  nextSwitch: {
+    name: 'wiremeter_next_switch_seconds',
+    help: 'Time until the price period changes.',
+    labelNames: [],
+  },
+  healthy: {
+    name: 'wiremeter_healthy',
+    help: '1 if this part works, and 0 if /wiremeter/health names a problem with it.',
+    labelNames: ['part'],
+  },
+  waiting: {
+    name: 'wiremeter_records_waiting',
+    help: 'Finished requests of this process that are not in the ledger yet.',
+    labelNames: [],
+  },
+  dropped: {
+    name: 'wiremeter_records_dropped_total',
+    help: 'Records lost because no disk took them and the memory for them was full.',
+    labelNames: [],
+  },
+} as const

@@ -1,0 +1,56 @@
+import type { Period } from '../contract/record.ts'
+import { DAY_MS, HOUR_MS } from '../time/zone.ts'
+import { type CalendarBook, inForce } from './book.ts'
+
+export interface Switch {
+  atMs: number
+  period: Period
+}
+
+const LOOK_AHEAD_MS = 60 * DAY_MS
+
+/** DeepSeek's peak and off-peak hours. */
+export class Calendar {
+  readonly #book: CalendarBook
+  readonly #offsetMs: number
+  readonly #holidays = new Set<number>()
+
+  constructor(book: CalendarBook) {
+    this.#book = book
+    this.#offsetMs = book.utcOffsetHours * HOUR_MS
+    for (const { first, last } of Object.values(book.years).flatMap((year) => year.holidays)) {
+      for (let ms = Date.parse(first); ms <= Date.parse(last); ms += DAY_MS) this.#holidays.add(ms / DAY_MS)
+    }
+  }
+
+  periodAt(atMs: number): Period {
+    const rule = inForce(this.#book.rules, atMs)
+    if (!rule) return 'flat'
+    const local = new Date(atMs + this.#offsetMs)
+    if (!rule.weekends && local.getUTCDay() % 6 === 0) return 'valley'
+    if (!rule.holidays && this.#holidays.has(Math.floor(local.getTime() / DAY_MS))) return 'valley'
+    const hour = local.getUTCHours()
+    return rule.hours.some(([start, end]) => start <= hour && hour < end) ? 'peak' : 'valley'
+  }
+
+  /** The first instant after this one that has another period. */
+  nextSwitch(afterMs: number): Switch | null {
+    const { rules } = this.#book
+    const current = this.periodAt(afterMs)
+    const startMs = Math.max(afterMs, (rules[0]?.from ?? afterMs) - 1)
+    for (let atMs = startMs; atMs < startMs + LOOK_AHEAD_MS;) {
+      const nextRuleMs = rules.find(({ from }) => from > atMs)?.from ?? Infinity
+      atMs = Math.min((Math.floor(atMs / HOUR_MS) + 1) * HOUR_MS, nextRuleMs)
+      const period = this.periodAt(atMs)
+      if (period !== current) return { atMs, period }
+    }
+    return null
+  }
+
+  /** Says so if the period at this instant depends on holidays that the calendar lacks. */
+  warningAt(atMs: number): string | null {
+    const year = new Date(atMs + this.#offsetMs).getUTCFullYear()
+    if (inForce(this.#book.rules, atMs)?.holidays !== false || year in this.#book.years) return null
+    return `The calendar has no holidays for ${year}, so they are priced as working days. Update wiremeter.`
+  }
+}

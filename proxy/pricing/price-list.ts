@@ -1,0 +1,146 @@
+import { LRUCache } from 'lru-cache'
+import type { OwnPrice } from '../contract/config.ts'
+import { DEEPSEEK, type Facts, type PerCurrency, type Period, perCurrency } from '../contract/record.ts'
+import { type CalendarBook, inForce, type PriceBook } from './book.ts'
+import { Calendar } from './calendar.ts'
+import { type Rates, ratesOf } from './rates.ts'
+
+export type DatedOwnPrice = Omit<OwnPrice, 'from'> & { from: number }
+
+/** Plain data, so that it can cross to a worker. */
+export interface PriceData {
+  book: PriceBook
+  calendar: CalendarBook
+  /** In order of time. */
+  own: DatedOwnPrice[]
+}
+
+/** All that decides a request's price, apart from its time. */
+export type Product = Pick<Facts, 'upstream' | 'protocol' | 'model' | 'requestedModel'>
+
+export interface Tariff {
+  period: Period
+  /** Null if the product has no price. */
+  price: { model: string; fromMs: number; own: boolean } | null
+  rates: PerCurrency<Rates | null>
+}
+
+const NO_RATES = perCurrency(() => null)
+
+/** DeepSeek's book and the user's own prices, as one look-up. */
+export class PriceList {
+  readonly data: PriceData
+  readonly calendar: Calendar
+  readonly #changesMs: number[]
+  readonly #tariffs = new LRUCache<string, Tariff>({ max: 1000 })
+
+  constructor(data: PriceData) {
+    this.data = data
+    this.calendar = new Calendar(data.calendar)
+    const { models, aliases, uses } = data.book
+    const entries = [Object.values(models).flat(), aliases, uses.direct, uses.server, data.own].flat()
+    this.#changesMs = [...new Set(entries.map(({ from }) => from))].toSorted((a, b) => a - b)
+  }
+
+  /** Two instants with the same regime price every product alike. */
+  regimeAt(atMs: number): string {
+    return `${this.#changesMs.findLastIndex((ms) => ms <= atMs)} ${this.calendar.periodAt(atMs)}`
+  }
+
+  regimeEndMs(atMs: number): number {
+    return Math.min(
+      this.#changesMs.find((ms) => ms > atMs) ?? Infinity,
+      this.calendar.nextSwitch(atMs)?.atMs ?? Infinity,
+    )
+  }
+
+  tariffAt(product: Product, atMs: number): Tariff {
+    const { upstream, protocol, model, requestedModel } = product
+    const key = `${this.regimeAt(atMs)}\0${upstream}\0${protocol}\0${model ?? ''}\0${requestedModel ?? ''}`
+    let tariff = this.#tariffs.get(key)
+    if (!tariff) this.#tariffs.set(key, (tariff = this.#findTariff(product, atMs)))
+    return tariff
+  }
+
+  #findTariff(product: Product, atMs: number): Tariff {
+    const { upstream, protocol } = product
+    if (protocol === 'search' || protocol === 'fetch') return this.#directUseTariff(upstream, protocol, atMs)
+    const period = this.calendar.periodAt(atMs)
+    const listed = this.#listedModel(product, atMs)
+    return (
+      this.#ownTariff(product, listed, atMs) ??
+      this.#listedTariff(listed, atMs) ?? {
+        period: upstream === DEEPSEEK ? period : 'flat',
+        price: null,
+        rates: NO_RATES,
+      }
+    )
+  }
+
+  /** The model of DeepSeek's book that a name is billed as. */
+  #listedModel({ upstream, protocol, model }: Product, atMs: number): string | null {
+    if (upstream !== DEEPSEEK || model === null || protocol === 'ocr' || protocol === 'speech') return null
+    if (Object.hasOwn(this.data.book.models, model)) return model
+    const alias = this.data.book.aliases.find(
+      ({ name, from, protocol: only }) =>
+        from <= atMs &&
+        (only === undefined || protocol === null || only === protocol) &&
+        (name.endsWith('*') ? model.startsWith(name.slice(0, -1)) : model === name),
+    )
+    return alias?.model ?? null
+  }
+
+  #listedTariff(model: string | null, atMs: number): Tariff | null {
+    const entry = model === null ? undefined : inForce(this.data.book.models[model] ?? [], atMs)
+    if (model === null || !entry) return null
+    const isPeak = this.calendar.periodAt(atMs) === 'peak'
+    const lists = 'flat' in entry ? entry.flat : isPeak ? entry.peak : entry.valley
+    const serverUse = inForce(this.data.book.uses.server, atMs)
+    return {
+      period: 'flat' in entry ? 'flat' : isPeak ? 'peak' : 'valley',
+      price: { model, fromMs: entry.from, own: false },
+      rates: perCurrency((currency) =>
+        ratesOf(lists[currency], { search: serverUse?.[currency], fetch: serverUse?.[currency] }),
+      ),
+    }
+  }
+
+  /** An own price replaces the book in both currencies: the other list is not what this user pays. */
+  #ownTariff(
+    { upstream, model, requestedModel }: Product,
+    listed: string | null,
+    atMs: number,
+  ): Tariff | null {
+    // Many servers answer with a dated name or a file name, so the requested one counts too.
+    for (const name of [model, listed, requestedModel]) {
+      const history = this.data.own.filter((price) => price.upstream === upstream && price.model === name)
+      const newest = inForce(history, atMs)
+      if (!newest) continue
+      const prices = perCurrency((currency) =>
+        inForce(
+          history.filter((price) => price.currency === currency),
+          atMs,
+        ),
+      )
+      const period = prices.USD?.peak || prices.CNY?.peak ? this.calendar.periodAt(atMs) : 'flat'
+      const serverUse = upstream === DEEPSEEK ? inForce(this.data.book.uses.server, atMs) : undefined
+      const rates = perCurrency((currency) => {
+        const price = prices[currency]
+        if (!price) return null
+        const { search = serverUse?.[currency], fetch = serverUse?.[currency] } = price
+        return ratesOf(period === 'peak' ? (price.peak ?? price) : price, { search, fetch })
+      })
+      return { period, price: { model: newest.model, fromMs: newest.from, own: true }, rates }
+    }
+    return null
+  }
+
+  #directUseTariff(upstream: string, tool: 'search' | 'fetch', atMs: number): Tariff {
+    const entry = upstream === DEEPSEEK ? inForce(this.data.book.uses.direct, atMs) : undefined
+    return {
+      period: 'flat',
+      price: entry ? { model: tool, fromMs: entry.from, own: false } : null,
+      rates: entry ? perCurrency((currency) => ratesOf(null, { [tool]: entry[currency] })) : NO_RATES,
+    }
+  }
+}

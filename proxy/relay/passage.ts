@@ -1,0 +1,21 @@
+import type { IncomingMessage } from 'node:http'
+import type { Dispatcher } from 'undici'
+import type { Tap } from './observer.ts'
+import type { Route } from './routes.ts'
+
+/** What one request needs on its way through the relay. */
+export interface Passage {
+  request: IncomingMessage
+  route: Route
+  dispatcher: Dispatcher
+  options: Dispatcher.DispatchOptions
+  tap: Tap | null
+  /** Called once, when the client's side is over. */
+  closed(): void
+}
+
+/** A request in flight. */
+export interface Open {
+  /** Ends it because the proxy is stopping. */
+  interrupt(): void
+}

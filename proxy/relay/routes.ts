@@ -1,0 +1,38 @@
+import { DEEPSEEK } from '../contract/record.ts'
+import type { Fault } from './faults.ts'
+
+export interface Route {
+  upstream: string
+  url: URL
+  /** The request's own path and query. */
+  target: string
+  /** What is asked of the upstream: its base path, then the target. */
+  path: string
+}
+
+const PREFIX = /^\/([ug])\/([^/?]*)/
+const PARENT_SEGMENT = /^[^?]*([/\\]|%2f|%5c)(\.|%2e){2}([/\\?]|%2f|%5c|$)/i
+
+export function routeOf(requestUrl: string, upstreams: ReadonlyMap<string, URL>): Route | Fault {
+  if (!requestUrl.startsWith('/')) {
+    return {
+      code: 'bad_target',
+      message: 'set this address as the base URL of the client, not as its HTTP proxy.',
+    }
+  }
+  const [prefix = '', kind, upstream = DEEPSEEK] = PREFIX.exec(requestUrl) ?? []
+  if (kind === 'g') return { code: 'unknown_route', message: `no group is named "${upstream}".` }
+  const url = upstreams.get(upstream)
+  if (!url)
+    return {
+      code: 'unknown_route',
+      message: `no upstream is named "${upstream}". Add it under "upstreams" in config.yaml.`,
+    }
+
+  const rest = requestUrl.slice(prefix.length)
+  const base = url.pathname.endsWith('/') ? url.pathname.slice(0, -1) : url.pathname
+  if (base !== '' && PARENT_SEGMENT.test(rest))
+    return { code: 'bad_target', message: 'a path cannot leave the base URL of its upstream.' }
+  const target = rest.startsWith('/') ? rest : `/${rest}`
+  return { upstream, url, target, path: base === '' ? target : base + rest }
+}

@@ -1,0 +1,136 @@
+import type { Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
+import split from 'split2'
+import { check, codeOf, InputError, messageOf } from '../contract/input.ts'
+import {
+  DEEPSEEK,
+  type Facts,
+  ImportedRecord,
+  MAX_COUNT,
+  type Tokens,
+  UNKNOWN_TOKENS,
+} from '../contract/record.ts'
+import type { Store } from '../ledger/store.ts'
+import { parseObject } from '../contract/json.ts'
+
+const MAX_LINE_CHARACTERS = 1024 * 1024
+const BATCH = 2000
+/** So many bad lines before any good one mean that this is the wrong file. */
+const MAX_BAD_OPENING = 100
+
+export interface ImportResult {
+  added: number
+  /** Records whose ids the ledger had already. */
+  known: number
+  bad: number
+}
+
+/** Adds the good lines of a JSONL file, and reports each bad one. Throws an InputError if it cannot read on. */
+export async function importJsonLines(
+  store: Store,
+  input: Readable,
+  result: ImportResult,
+  onBad: (line: number, cause: string) => void,
+): Promise<void> {
+  let batch: Facts[] = []
+  let lineNumber = 0
+  let good = 0
+  let bad = 0
+  const flush = () => {
+    const records = batch
+    batch = []
+    const added = records.length === 0 ? 0 : store.add(records)
+    result.added += added
+    result.known += records.length - added
+  }
+  const take = async (lines: AsyncIterable<string>) => {
+    for await (const line of lines) {
+      lineNumber++
+      if (line.trim() === '') continue
+      const read = readLine(line)
+      if (typeof read === 'string') {
+        result.bad++
+        onBad(lineNumber, read)
+        if (++bad >= MAX_BAD_OPENING && good === 0)
+          throw new InputError('it holds no records. Expected JSON Lines, as `wiremeter export` writes them')
+      } else {
+        good++
+        if (batch.push(read) === BATCH) flush()
+      }
+    }
+  }
+  try {
+    await pipeline(input, decodeUtf8, split(/\r\n|\r|\n/, { maxLength: MAX_LINE_CHARACTERS }), take)
+  } catch (error) {
+    throw explain(error)
+  } finally {
+    flush()
+  }
+}
+
+async function* decodeUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true })
+  for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true })
+  yield decoder.decode()
+}
+
+function explain(error: unknown): unknown {
+  if (codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA')
+    return new InputError('it is not UTF-8 text. Save it as UTF-8')
+  if (messageOf(error) === 'maximum buffer reached')
+    return new InputError('a line is longer than 1 MiB. Expected one record on each line')
+  return error instanceof Error && 'syscall' in error ? new InputError(error.message) : error
+}
+
+/** The facts, or what is wrong with the line. */
+function readLine(line: string): Facts | string {
+  // Joined files have a byte order mark at the start of each; `trim` removes it.
+  const json = parseObject(line.trim())
+  if (!json) return 'not a JSON object'
+  const checked = check(ImportedRecord, json)
+  return 'value' in checked ? factsOf(checked.value) : checked.complaints.map(({ text }) => text).join('; ')
+}
+
+function tokensOf(given: ImportedRecord['tokens']): Tokens {
+  if (given === null || Object.keys(given).length === 0) return UNKNOWN_TOKENS
+  const { input = 0, cacheRead = 0, cacheWrite = 0, output = 0, reasoning = null } = given
+  return { input, cacheRead, cacheWrite, output, reasoning }
+}
+
+function factsOf(line: ImportedRecord): Facts {
+  const tokens = tokensOf(line.tokens)
+  const counts = [tokens.input, tokens.cacheRead, tokens.cacheWrite, tokens.output]
+  const isEmpty = counts.every((count) => count === null) && !Object.values(line.uses ?? {}).some(Boolean)
+  const isPartial = counts.includes(null) && counts.some((count) => count !== null)
+  const wasRejected = (line.status ?? 0) >= 300 || line.outcome === 'refused'
+  const timedTokens = (tokens.output ?? 0) - 1
+  return {
+    id: line.id,
+    startedAtMs: line.startedAt,
+    upstream: line.upstream ?? DEEPSEEK,
+    protocol: line.protocol ?? null,
+    model: line.model,
+    requestedModel: line.requestedModel ?? null,
+    status: line.status ?? null,
+    outcome: line.outcome ?? ((line.status ?? 0) >= 300 ? 'error' : 'ok'),
+    error: line.error ?? null,
+    finish: line.finish ?? null,
+    billable: line.billable ?? !(wasRejected && !counts.some(Boolean)),
+    tokens,
+    uses: line.uses ?? {},
+    usage: isEmpty ? 'none' : isPartial ? 'estimated' : (line.usage ?? 'reported'),
+    source: 'import',
+    ttftMs: line.ttftMs ?? null,
+    durationMs: line.durationMs ?? null,
+    generationMs:
+      line.generationMs ??
+      (line.tps && timedTokens > 0 ? Math.min((timedTokens * 1000) / line.tps, MAX_COUNT) : null),
+    session: line.session ?? null,
+    parent: line.parent ?? null,
+    turn: line.turn ?? null,
+    project: line.project ?? null,
+    purpose: line.purpose ?? null,
+    key: line.key ?? null,
+    keyMask: line.keyMask ?? null,
+  }
+}

@@ -1,0 +1,13 @@
+import type { Range } from '../contract/api.ts'
+import type { PriceList } from '../pricing/price-list.ts'
+import { Zone } from '../time/zone.ts'
+
+/** What turns stored facts into money and days. */
+export interface Lens {
+  prices: PriceList
+  zone: Zone
+}
+
+export function zoneOf({ tz }: Range, lens: Lens): Zone {
+  return tz === undefined ? lens.zone : new Zone(tz)
+}
