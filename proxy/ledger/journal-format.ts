@@ -29,8 +29,8 @@ function namesIn(folder: string, pattern: RegExp): string[] {
       .filter((name) => pattern.test(name))
       .toSorted()
   } catch (error) {
-    // Another process has just folded it.
-    if (codeOf(error) === 'ENOENT') return []
+    // It could not be made, or another process has just folded it.
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return []
     throw error
   }
 }

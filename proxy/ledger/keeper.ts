@@ -9,6 +9,8 @@ import { Store } from './store.ts'
 const LOCK_WAIT_MS = 50
 const SWEEP_MS = 1000
 const FOLLOW_BATCH = 20_000
+/** Covers what others added while this thread was starting. */
+const FOLLOW_LOOKBACK = 1000
 
 export interface SyncRequest {
   firstNeededSegment: string
@@ -25,7 +27,7 @@ export class Keeper {
   #store: Store | undefined
   /** A damaged ledger is not touched again until its file changes. */
   #damage: { error: LedgerError; stamp: string } | undefined
-  #followedSeq = 0
+  #followedSeq: number | undefined
   #sweptMs = -Infinity
   #mustProveWritable = true
 
@@ -49,11 +51,12 @@ export class Keeper {
     this.#mustProveWritable = false
   }
 
-  /** What other processes have metered since the last call. */
+  /** What other processes have metered since the last call; the first call includes some that is older. */
   follow(): Facts[] {
     return this.read((store) => {
-      const afterSeq = this.#followedSeq
-      const throughSeq = Math.min(store.requests.lastSeq(), afterSeq + FOLLOW_BATCH)
+      const lastSeq = store.requests.lastSeq()
+      const afterSeq = this.#followedSeq ?? lastSeq - FOLLOW_LOOKBACK
+      const throughSeq = Math.min(lastSeq, afterSeq + FOLLOW_BATCH)
       const records =
         throughSeq > afterSeq ? store.requests.meteredByOthers(this.#owner, afterSeq, throughSeq) : []
       this.#followedSeq = throughSeq
@@ -74,10 +77,7 @@ export class Keeper {
     if (this.#damage && this.#damage.stamp === this.#stamp()) throw this.#damage.error
     try {
       if (this.#store?.isDetached) this.close()
-      if (!this.#store) {
-        this.#store = new Store(this.#home.ledger, LOCK_WAIT_MS)
-        this.#followedSeq = this.#store.requests.lastSeq()
-      }
+      this.#store ??= new Store(this.#home.ledger, LOCK_WAIT_MS)
       return work(this.#store)
     } catch (cause) {
       const error = classify(cause, this.#home.ledger)

@@ -24,6 +24,8 @@ const PREFIX_MEMBERS = [
   'user_id',
 ]
 
+const ENCODED = /^(data:[\w/+.-]+;base64,|(?=.{0,255}[A-Z])[\w+/=-]{256})/
+
 interface Earlier {
   chunks: Buffer[]
   bytes: number
@@ -88,8 +90,7 @@ function addedMessages(earlier: JsonObject | null, later: JsonObject): unknown[]
 
 /** Encoded images and signatures are left out: their length says nothing about tokens. */
 function textTokens(value: unknown): number {
-  if (typeof value === 'string')
-    return /^(data:[\w/+.-]+;base64,|[\w+/=-]{256})/.test(value) ? 0 : roughTokens(value)
+  if (typeof value === 'string') return ENCODED.test(value) ? 0 : roughTokens(value)
   const parts: unknown[] = Array.isArray(value) ? value : isObject(value) ? Object.values(value) : []
   return parts.reduce((sum: number, part) => sum + textTokens(part), 0)
 }

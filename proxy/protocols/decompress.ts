@@ -6,15 +6,16 @@ export interface ByteSink {
 }
 
 const SLICE_BYTES = 1024
-const options = { maxOutputLength: 64 * 1024 * 1024, flush: undefined }
+// Each decoder writes its own defaults into its options.
+const options = () => ({ maxOutputLength: 64 * 1024 * 1024, flush: undefined })
 
 // These unpack at once, not on the thread pool, so a record is settled before its last frame is forwarded.
 const DECODERS = new Map<string, () => Unzip | BrotliDecompress | ZstdDecompress>([
-  ['gzip', () => new Unzip(options)],
-  ['x-gzip', () => new Unzip(options)],
-  ['deflate', () => new Unzip(options)],
-  ['br', () => new BrotliDecompress(options)],
-  ['zstd', () => new ZstdDecompress(options)],
+  ['gzip', () => new Unzip(options())],
+  ['x-gzip', () => new Unzip(options())],
+  ['deflate', () => new Unzip(options())],
+  ['br', () => new BrotliDecompress(options())],
+  ['zstd', () => new ZstdDecompress(options())],
 ])
 
 /** Undoes a `content-encoding` in front of a sink. Calls `failed` if it is unknown or the bytes are damaged. */

@@ -1,0 +1,15 @@
+# yaml-language-server: $schema=config.schema.json
+# Copy what you need to config.yaml in the home (~/.wiremeter). Every key is optional, and edits apply at once.
+
+timezone: Asia/Shanghai # defines "day"; default: the system's
+currency: CNY # shown in the terminal; default: CNY on a Chinese system, else USD
+
+upstreams: # reached at /u/NAME/...
+  local: { url: "http://127.0.0.1:8080" }
+
+prices: # per million tokens
+  - { upstream: local, model: my-model, from: 2026-12-01, currency: CNY, input: 2, cacheRead: 0.5, output: 8 }
+
+timeouts:
+  silenceSeconds: 1800 # how long an upstream may send nothing; 0 waits for ever
+  drainSeconds: 20 # how long open requests get when the proxy is stopped

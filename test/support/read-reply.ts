@@ -1,0 +1,19 @@
+import { tokensOf } from '../../proxy/meter/verdict.ts'
+import { Reply } from '../../proxy/protocols/reply.ts'
+
+export function splitAt(bytes, cuts) {
+  const edges = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).toSorted((a, b) => a - b), bytes.length]
+  return edges.slice(1).map((end, index) => bytes.subarray(edges[index], end))
+}
+
+/** What the readers make of a reply that arrives in these pieces. */
+export function readReply(protocol, pieces, { contentType, contentEncoding } = {}) {
+  const reply = new Reply(protocol, { contentType, contentEncoding })
+  for (const piece of [pieces].flat())
+    reply.write(
+      Buffer.isBuffer(piece) ? piece : Buffer.from(typeof piece === 'string' ? piece : JSON.stringify(piece)),
+    )
+  reply.end()
+  const { model, finish, error, uses, complete, deltas } = reply.reading
+  return { model, finish, error, uses, complete, deltas, ...tokensOf(reply.reading, () => null) }
+}

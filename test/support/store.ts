@@ -1,0 +1,12 @@
+import { onTestFinished } from 'vitest'
+import { Store } from '../../proxy/ledger/store.ts'
+
+export function openStore(home) {
+  const store = new Store(home.ledger, 1000)
+  onTestFinished(() => store.close())
+  return store
+}
+
+export function storedIn(store) {
+  return store.requests.page({ fromMs: 0, toMs: 1e15, order: 'oldest', limit: 1e6 }).map(({ facts }) => facts)
+}

@@ -1,0 +1,8 @@
+export default {
+  test: {
+    include: ['test/**/*.test.ts'],
+    testTimeout: 30_000,
+    hookTimeout: 30_000,
+    expect: { requireAssertions: true, poll: { timeout: 10_000, interval: 20 } },
+  },
+}
