@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { SonicBoom } from 'sonic-boom'
+import sonic, { type SonicBoom } from 'sonic-boom'
 
 const BATCH_MS = 50
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024
@@ -13,7 +13,7 @@ export class LineLog {
   #isBroken = false
 
   constructor(stream: { fd: number }) {
-    this.#output = new SonicBoom({ fd: stream.fd, sync: false, maxLength: MAX_BACKLOG_BYTES })
+    this.#output = new sonic.SonicBoom({ fd: stream.fd, sync: false, maxLength: MAX_BACKLOG_BYTES })
     this.#output.on('drain', () => (this.#isIdle = true)).on('error', () => (this.#isBroken = true))
   }
 

@@ -136,14 +136,20 @@ export const responses = {
     }) +
     event('response.output_item.added', { output_index: 0, item: answerItem() }) +
     event('response.content_part.added', {
+      item_id: 'i1',
       output_index: 0,
       content_index: 0,
       part: answerItem('').content[0],
     }),
-  text: (_model, delta) => event('response.output_text.delta', { output_index: 0, content_index: 0, delta }),
+  text: (_model, delta) =>
+    event('response.output_text.delta', { item_id: 'i1', output_index: 0, content_index: 0, delta }),
   tool: (_model, { name, input }) =>
     event('response.output_item.added', { output_index: 1, item: callItem(name, '') }) +
-    event('response.function_call_arguments.delta', { output_index: 1, delta: JSON.stringify(input) }),
+    event('response.function_call_arguments.delta', {
+      item_id: 'i2',
+      output_index: 1,
+      delta: JSON.stringify(input),
+    }),
   close: (model, counts, content) =>
     event('response.completed', { response: responses.body(model, counts, content) }),
   body: (model, counts, { text = 'Hello', tool } = {}) => ({

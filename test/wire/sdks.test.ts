@@ -22,7 +22,7 @@ async function setUp(handle = answering(SMALL, { tool })) {
     proxy,
     provider,
     openai: new OpenAI({ ...options, baseURL: `${proxy.url}/v1` }),
-    anthropic: new Anthropic({ ...options, baseURL: `${proxy.url}/anthropic` }),
+    anthropic: new Anthropic({ ...options, authToken: null, baseURL: `${proxy.url}/anthropic` }),
   }
 }
 
@@ -71,7 +71,7 @@ describe.each(['streamed', 'not streamed'])('the official SDKs, %s, with a tool'
       ? anthropic.messages.stream(body).finalMessage()
       : anthropic.messages.create(body))
     expect(content).toMatchObject([{ text: 'Hello' }, tool])
-    expect(provider.calls[0].headers['x-api-key']).toBe('sk-test')
+    expect(provider.calls[0].headers.authorization).toBe('Bearer sk-test')
     expect(await proxy.record()).toMatchObject({
       ...metered,
       protocol: 'messages',
@@ -105,6 +105,6 @@ describe('the official SDKs', () => {
     ).rejects.toThrow('terminated')
     await expect(
       Array.fromAsync(await anthropic.messages.create({ ...question, max_tokens: 1, stream: true })),
-    ).rejects.toThrow('terminated')
+    ).rejects.toThrow('Connection error')
   })
 })

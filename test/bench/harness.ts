@@ -1,0 +1,85 @@
+import { fork } from 'node:child_process'
+import { once } from 'node:events'
+import { fileURLToPath } from 'node:url'
+import { Pool } from 'undici'
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+
+/** Starts a server script with the probe in it, and waits until it listens. */
+export async function start(script, args = []) {
+  const startedMs = performance.now()
+  const execArgv = ['--import', new URL('probe.js', import.meta.url).href]
+  const child = fork(fileURLToPath(new URL(script, import.meta.url)), args, {
+    execArgv,
+    stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
+  })
+  const [banner] = await once(child.stdout, 'data')
+  const startMs = performance.now() - startedMs
+  child.stdout.resume()
+  const probe = async () => {
+    child.send('probe')
+    return (await once(child, 'message'))[0]
+  }
+  const stop = () => {
+    child.kill()
+    return once(child, 'exit')
+  }
+  return { url: /listening on (\S+)/.exec(banner)[1], startMs, probe, stop }
+}
+
+/** A request as an agent sends it. The model comes last, which is the worst case for the meter. */
+export function promptOf(bytes) {
+  const message = { role: 'user', content: 'const name = "value" // a line of code\n'.repeat(24) }
+  const count = Math.round(bytes / JSON.stringify(message).length)
+  return Buffer.from(
+    JSON.stringify({ messages: Array.from({ length: count }, () => message), model: 'deepseek-flash' }),
+  )
+}
+
+/** Makes `calls` requests, `atOnce` at a time, and throws unless each reply is whole. */
+async function load(url, { calls, atOnce, body, headers = {} }) {
+  const pool = new Pool(url, { connections: atOnce })
+  const firstByteMs = []
+  const sizes = new Set()
+  let started = 0
+  const lane = async (_, index) => {
+    const own = {
+      'content-type': 'application/json',
+      'x-api-key': 'sk-bench',
+      'x-deepseek-harness-session-id': `session-${index}`,
+      ...headers,
+    }
+    while (started++ < calls) {
+      const sentMs = performance.now()
+      const reply = await pool.request({ path: '/anthropic/v1/messages', method: 'POST', headers: own, body })
+      if (reply.statusCode !== 200) throw new Error(`Status ${reply.statusCode}`)
+      let size = 0
+      for await (const chunk of reply.body) {
+        if (size === 0) firstByteMs.push(performance.now() - sentMs)
+        size += chunk.length
+      }
+      sizes.add(size)
+    }
+  }
+  await Promise.all(Array.from({ length: atOnce }, lane))
+  await pool.close()
+  if (sizes.size !== 1) throw new Error('Replies differ in length, so a frame was lost.')
+  return { firstByteMs: median(firstByteMs), replyBytes: [...sizes][0] }
+}
+
+/** Runs a load, and adds the server's CPU per call and its highest memory. */
+export async function measure(server, work) {
+  const before = await server.probe()
+  const running = load(server.url, work)
+  let peakMib = 0
+  // The last wait lets the ledger's thread finish, so that its work is counted.
+  for (let done = false; !done;) {
+    done = await Promise.race([
+      running.then(() => true),
+      new Promise((resolve) => setTimeout(resolve, 250, false)),
+    ])
+    if (done) await new Promise((resolve) => setTimeout(resolve, 250))
+    peakMib = Math.max(peakMib, (await server.probe()).rssMib)
+  }
+  return { ...(await running), peakMib, cpuUs: ((await server.probe()).cpuUs - before.cpuUs) / work.calls }
+}
