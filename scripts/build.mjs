@@ -1,19 +1,63 @@
-import { rmSync } from 'node:fs'
+// Libraries are bundled: loading them file by file takes a third more time and memory, and DSH then installs nothing else.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
-
-rmSync(new URL('../dist', import.meta.url), { recursive: true, force: true })
-await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: { wiremeter: 'proxy/cli/bin.ts', 'ledger-worker': 'proxy/ledger-worker.ts' },
   outdir: 'dist',
   bundle: true,
+  metafile: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  logLevel: 'warning',
+}
+
+/** An `import` of a built-in module runs all its lazy getters; for node:http that loads a second undici. */
+const requireBuiltins = {
+  name: 'require-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(http|fs|crypto)$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'builtin' } : null,
+    )
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require('${path}')`,
+    }))
+  },
+}
+
+const forNode = {
+  ...common,
+  entryPoints: { wiremeter: 'proxy/cli/bin.ts', 'ledger-worker': 'proxy/ledger-worker.ts' },
   splitting: true,
-  packages: 'external',
+  plugins: [requireBuiltins],
   platform: 'node',
   format: 'esm',
   target: 'node22',
-  logLevel: 'warning',
-})
+  // fastify loads these only for JSON Schemas and for `inject`, which are not used.
+  external: ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'],
+  banner: {
+    js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);",
+  },
+}
+
+function licencesOf(results) {
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs))
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []))
+  return [...folders].toSorted().map((folder) => {
+    const read = (file) => readFileSync(join(root, folder, file), 'utf8')
+    const { name, version, license } = JSON.parse(read('package.json'))
+    const texts = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file))
+    return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n')
+  })
+}
+
+rmSync(join(root, 'dist'), { recursive: true, force: true })
+const results = await Promise.all([forNode].map((options) => build(options)))
+writeFileSync(
+  join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'),
+  licencesOf(results).join(`\n${'-'.repeat(80)}\n`),
+)

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { UsageQuery } from '../contract/api.ts'
 import { messageOf } from '../contract/input.ts'
 import { type Home, makePrivateDirectory } from '../home/paths.ts'

@@ -1,6 +1,6 @@
 import { createWriteStream, openSync } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
-import { z } from 'zod'
+import * as z from 'zod'
 import { Range } from '../contract/api.ts'
 import { codeOf, InputError, messageOf, parseInput } from '../contract/input.ts'
 import { OWNER_ONLY } from '../home/paths.ts'

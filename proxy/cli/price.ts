@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { InputError, parseInput } from '../contract/input.ts'
 import { CURRENCIES, DEEPSEEK, perCurrency, type Tokens } from '../contract/record.ts'
 import { Instant } from '../contract/time.ts'

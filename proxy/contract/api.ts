@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Cost, PerCurrency, RequestRecord, Tokens, Uses } from './record.ts'
 import { DateOrInstant, TimeZone } from './time.ts'
 

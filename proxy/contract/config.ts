@@ -1,4 +1,5 @@
-import { z } from 'zod'
+import * as z from 'zod'
+import { numberInText } from './input.ts'
 import { CURRENCIES, DEEPSEEK } from './record.ts'
 import { DateOrInstant, TimeZone } from './time.ts'
 
@@ -53,7 +54,7 @@ const OwnPrice = TokenPrices.extend({
 })
 export type OwnPrice = z.infer<typeof OwnPrice>
 
-const Seconds = z.number().min(0).max(86_400)
+const Seconds = z.preprocess(numberInText, z.number().min(0).max(86_400))
 
 /** A key whose entries are all commented out is null in YAML. */
 const orEmpty = <T extends z.ZodType>(schema: T, empty: unknown) =>

@@ -13,6 +13,11 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
 }
 
+/** Spreadsheets and templates put numbers in quotes. */
+export function numberInText(value: unknown): unknown {
+  return typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value
+}
+
 export interface Complaint {
   path: PropertyKey[]
   /** The key and what is wrong with it, as in `prices[0].input: is missing`. */

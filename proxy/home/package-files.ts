@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { z } from 'zod'
+import * as z from 'zod'
 
 /** Finds a file named under `imports` in package.json, from the source and from the build alike. */
 export function packageFile(specifier: `#${string}`): string {

@@ -8,7 +8,8 @@ const MAX_BYTES = 1024 * 1024
 /** Reads and validates a file. Errors name the line and the key, and never quote a value, which may be a secret. */
 export function readYamlFile<T>(path: string, schema: z.ZodType<T>): T {
   const lineCounter = new LineCounter()
-  const document = parseDocument(readText(path), { lineCounter, prettyErrors: false })
+  // The parser takes a lone CR for text, so one comment would swallow such a file.
+  const document = parseDocument(readText(path).replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false })
   const place = (offset: number) => `${path}:${lineCounter.linePos(offset).line}`
   const [syntax] = document.errors
   if (syntax) throw new InputError(`${place(syntax.pos[0])}: ${syntax.message}`)

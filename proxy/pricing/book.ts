@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { Amount, TokenPrices } from '../contract/config.ts'
 import { CURRENCIES, PROTOCOLS } from '../contract/record.ts'
 import { Instant } from '../contract/time.ts'

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import split from 'split2'
-import { check, codeOf, InputError, messageOf } from '../contract/input.ts'
+import { check, codeOf, InputError, messageOf, numberInText } from '../contract/input.ts'
 import {
   DEEPSEEK,
   type Facts,
@@ -11,7 +11,7 @@ import {
   UNKNOWN_TOKENS,
 } from '../contract/record.ts'
 import type { Store } from '../ledger/store.ts'
-import { parseObject } from '../contract/json.ts'
+import { isObject, type JsonObject, parseObject } from '../contract/json.ts'
 
 const MAX_LINE_CHARACTERS = 1024 * 1024
 const BATCH = 2000
@@ -87,8 +87,21 @@ function readLine(line: string): Facts | string {
   // Joined files have a byte order mark at the start of each; `trim` removes it.
   const json = parseObject(line.trim())
   if (!json) return 'not a JSON object'
-  const checked = check(ImportedRecord, json)
+  const checked = check(ImportedRecord, tidied(json))
   return 'value' in checked ? factsOf(checked.value) : checked.complaints.map(({ text }) => text).join('; ')
+}
+
+const NUMBER_KEYS = new Set(['status', 'turn', 'ttftMs', 'durationMs', 'generationMs', 'tps'])
+
+/** Other tools write numbers as text, and an empty text for none. */
+function tidied(line: JsonObject): JsonObject {
+  const mapValues = (object: JsonObject, map: (value: unknown, key: string) => unknown) =>
+    Object.fromEntries(
+      Object.entries(object).map(([key, value]) => [key, value === '' ? null : map(value, key)]),
+    )
+  return mapValues(line, (value, key) =>
+    isObject(value) ? mapValues(value, numberInText) : NUMBER_KEYS.has(key) ? numberInText(value) : value,
+  )
 }
 
 function tokensOf(given: ImportedRecord['tokens']): Tokens {

@@ -200,7 +200,7 @@ describe('export and import', () => {
 
   it('read a file as people save it', async () => {
     const home = tempHome()
-    const input = `\uFEFF${line('a')}\r\n\r\n  ${line('b', { startedAt: '2026-09-14 20:00+08:00' })}\r\uFEFF${line('c')}`
+    const input = `\uFEFF${line('a')}\r\n\r\n  ${line('b', { startedAt: '2026-09-14 20:00+08:00' })}\r\uFEFF${line('c', { project: '', tokens: { input: '1000', output: '10' } })}`
     expect((await wiremeter(home, ['import', '-'], { input })).code).toBe(0)
     expect((await json(home, ['report', '--json'])).total).toMatchObject({
       requests: 3,

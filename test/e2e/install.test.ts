@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { ROOT, serve } from '../support/command.ts'
+import { serve } from '../support/command.ts'
 import { tempDirectory, tempHome } from '../support/home.ts'
 import { gitUrl, packedArchive, run } from '../support/package.ts'
 import { startProvider } from '../support/provider.ts'
@@ -23,13 +23,4 @@ it.each([
     tokens: { output: 50 },
     cost: { USD: expect.any(String) },
   })
-})
-
-it('depends on nothing that runs a script when it is installed', () => {
-  const { packages } = JSON.parse(readFileSync(join(ROOT, 'package-lock.json')))
-  expect(
-    Object.keys(packages).filter(
-      (path) => path !== '' && packages[path].hasInstallScript && !packages[path].dev,
-    ),
-  ).toEqual([])
 })

@@ -47,6 +47,10 @@ describe('the config', () => {
     expect([zone.clockAt(0), currency]).toEqual(['1970-01-01 08:00:00', 'CNY'])
   })
 
+  it('reads a file with CR line ends and numbers in quotes', () => {
+    expect(settingsWith('# Mine\rtimeouts:\r  drainSeconds: "5"\r').timeouts.drainSeconds).toBe(5)
+  })
+
   it('may be empty, and waits half an hour by default', () => {
     expect(settingsWith('').timeouts.silenceSeconds).toBe(1800)
   })
