@@ -1,11 +1,15 @@
+import { createHash } from 'node:crypto'
 import { setTimeout as delay } from 'node:timers/promises'
-import { createApi } from './api/api.ts'
-import { listen, type Listener } from './api/listen.ts'
+import { createApi, type Endpoints } from './api/api.ts'
+import { type Door, listen, type Listener } from './api/listen.ts'
 import type { Health, Problem } from './contract/api.ts'
 import { messageOf } from './contract/input.ts'
+import type { Note } from './contract/notes.ts'
 import type { Facts } from './contract/record.ts'
+import { createEndpoints } from './endpoints.ts'
 import { LiveSettings } from './home/live-settings.ts'
 import { packageVersion } from './home/package-files.ts'
+import { PreferenceFile } from './home/preferences.ts'
 import { ProblemWatch } from './home/problem-watch.ts'
 import { Secret } from './home/secret.ts'
 import type { Settings, SettingsSource } from './home/settings.ts'
@@ -15,16 +19,15 @@ import { type FaultPart, Metrics } from './metrics/metrics.ts'
 import { type Amounts, amountsOf } from './pricing/cost.ts'
 import type { Tariff } from './pricing/price-list.ts'
 import { isLoopback, localUrl, refuseSelf } from './relay/addresses.ts'
-import { Outbound } from './relay/outbound.ts'
+import { Outbound, proxiesIn } from './relay/outbound.ts'
 import { Relay } from './relay/relay.ts'
+import { ExchangeRateSource } from './sync/exchange-rates.ts'
 
 /** How long clients get to take the last bytes of a request that was ended for them. */
 const FAREWELL_MS = 250
 const RELAY_FAULTS = new Set(['upstream_unreachable', 'upstream_closed', 'upstream_timeout'])
 
-export interface AppOptions extends SettingsSource {
-  host: string
-  port: number
+export interface AppOptions extends SettingsSource, Door {
   /** Replaces the token in the home. */
   token?: string
   /** Holds the outbound proxy variables. */
@@ -33,11 +36,17 @@ export interface AppOptions extends SettingsSource {
   now?: () => number
   onRecord?: (facts: Facts, tariff: Tariff, amounts: Amounts, settings: Settings) => void
   onNotice?: (message: string) => void
+  /** Something that the API shows may have changed. */
+  onChange?: () => void
+  onQueued?: (session: string) => void
 }
 
 /** The whole proxy: builds the parts and wires them. */
 export class App {
+  /** Of the first port. */
+  url = ''
   readonly outbound: Outbound
+  readonly preferences: PreferenceFile
   readonly #options: AppOptions
   readonly #now: () => number
   readonly #startedAtMs: number
@@ -52,12 +61,14 @@ export class App {
     began: ({ part, message }) => this.#fault(part, message),
     ended: ({ part }) => this.#options.onNotice?.(`The ${part} is in order again.`),
   })
-  #listener: Listener | undefined
+  readonly #endpoints: Endpoints
+  readonly #listeners = new Set<Listener>()
 
   static async start(options: AppOptions): Promise<App> {
     const app = new App(options)
     try {
-      await app.#listen()
+      app.url = (await app.listen(options)).url
+      app.#watchSettings()
       return app
     } catch (error) {
       await app.close()
@@ -71,6 +82,8 @@ export class App {
     this.#now = options.now ?? Date.now
     this.#startedAtMs = this.#now()
     this.#settings = new LiveSettings(options)
+    // Throws for a proxy variable that cannot be used.
+    proxiesIn(options.env)
     this.outbound = new Outbound(options.env)
     this.#metrics.traffic.prepare(this.settings.prices)
     this.#salt = new Secret(home.salt)
@@ -80,7 +93,11 @@ export class App {
       checked: () => this.#checkProblems(),
     })
     const observer = createMeter({
-      sink: { checkpoint: (facts) => this.#ledger.checkpoint(facts), settle: (facts) => this.#settle(facts) },
+      sink: {
+        checkpoint: (facts) => this.#ledger.checkpoint(facts),
+        settle: (facts) => this.#settle(facts),
+        queued: ({ session }) => session !== null && options.onQueued?.(session),
+      },
       newId: (startedAtMs) => this.#ledger.newId(startedAtMs),
       salt: () => this.#salt.value,
       onFault: (error) =>
@@ -92,15 +109,31 @@ export class App {
       observer,
       now: this.#now,
     })
+    this.preferences = new PreferenceFile(home.preferences)
+    const changed = () => options.onChange?.()
+    this.#endpoints = createEndpoints({
+      settings: () => this.settings,
+      now: this.#now,
+      problems: () => this.#problems(),
+      ledger: this.#ledger,
+      preferences: this.preferences,
+      exchangeRates: new ExchangeRateSource({
+        path: home.exchangeRates,
+        url: () => this.settings.config.sync.ratesUrl,
+        outbound: this.outbound,
+        now: this.#now,
+        onFetched: changed,
+      }),
+      onPreferences: changed,
+    })
   }
 
   get settings(): Settings {
     return this.#settings.current
   }
 
-  get url(): string {
-    if (!this.#listener) throw new Error('The proxy is not listening.')
-    return localUrl(this.#listener.address)
+  get token(): string {
+    return this.#token.value
   }
 
   get inFlight(): number {
@@ -109,51 +142,63 @@ export class App {
 
   /** Lets open requests finish until the drain time is over or `hurry` fires. Returns the records that no disk took. */
   async close(hurry?: AbortSignal): Promise<Facts[]> {
-    const server = this.#listener?.server
-    server?.close()
+    for (const { server } of this.#listeners) server.close()
     this.#settings.close()
     const drained = this.#relay.drain()
     await Promise.race([
       drained,
-      delay(this.settings.timeouts.drainSeconds * 1000, null, { ref: false, signal: hurry }).catch(() => {}),
+      delay(this.settings.config.timeouts.drainSeconds * 1000, null, { ref: false, signal: hurry }).catch(
+        () => {},
+      ),
     ])
     this.#relay.interrupt()
     await Promise.race([drained, delay(FAREWELL_MS, null, { ref: false })])
-    server?.closeAllConnections()
+    for (const { server } of this.#listeners) server.closeAllConnections()
     await this.outbound.close()
     return this.#ledger.close()
   }
 
-  async #listen(): Promise<void> {
-    const view = () => ({ prices: this.settings.prices.data, timeZone: this.settings.zone.name })
+  /** Opens one more port. */
+  async listen(door: Door): Promise<{ url: string; close(): void }> {
+    let listener: Listener | undefined
     const api = await createApi({
-      token: () => this.#token.value,
-      isOnLoopback: () => isLoopback(this.#listener?.address.address ?? ''),
-      health: () => this.#health(),
+      token: () => this.token,
+      isOnLoopback: () => isLoopback(listener?.address.address ?? ''),
+      health: () => this.health(),
       metrics: () => this.#scrape(),
-      requests: (query) => this.#ledger.query('requests', query, view()),
-      usage: async (query) => {
-        const usage = await this.#ledger.query('usage', query, view())
-        const { shortfall } = this.#ledger
-        return shortfall === null ? usage : { ...usage, warnings: [shortfall, ...usage.warnings] }
-      },
+      endpoints: this.#endpoints,
       onFault: (error) => this.#fault('api', `The API had a fault: ${messageOf(error)}`),
     })
-    const { server, address } = (this.#listener = await listen(
-      this.#options.host,
-      this.#options.port,
-      this.#relay,
-      api,
-    ))
-    server.on('error', (error) =>
+    const opened = (listener = await listen(door, this.#relay, api))
+    opened.server.on('error', (error) =>
       this.#fault('relay', `A connection could not be accepted: ${error.message}`),
     )
-    await refuseSelf(this.settings.upstreams, address)
+    const close = () => {
+      opened.server.close()
+      this.#listeners.delete(opened)
+    }
+    this.#listeners.add(opened)
+    await refuseSelf(this.settings.upstreams, opened.address).catch((error: unknown) => {
+      close()
+      throw error
+    })
+    return { url: localUrl(opened.address), close }
+  }
+
+  /** Says whether the note is in the journal. */
+  note(note: Note): boolean {
+    return this.#ledger.note(note)
+  }
+
+  #watchSettings(): void {
     this.#settings.watch({
-      vet: ({ upstreams }) => refuseSelf(upstreams, address),
+      vet: async ({ upstreams }) => {
+        for (const { address } of this.#listeners) await refuseSelf(upstreams, address)
+      },
       changed: () => {
         this.#metrics.traffic.prepare(this.settings.prices)
         this.#checkProblems()
+        this.#options.onChange?.()
       },
     })
   }
@@ -174,6 +219,7 @@ export class App {
     const tariff = this.settings.prices.tariffAt(facts, facts.startedAtMs)
     const amounts = amountsOf(facts, tariff)
     this.#metrics.traffic.add(facts, tariff, amounts)
+    this.#options.onChange?.()
     return [tariff, amounts]
   }
 
@@ -185,7 +231,7 @@ export class App {
   #checkProblems(): void {
     this.#salt.store()
     this.#token.store()
-    this.#problemWatch.update(this.#problems())
+    if (this.#problemWatch.update(this.#problems())) this.#options.onChange?.()
   }
 
   #problems(): Problem[] {
@@ -209,11 +255,12 @@ export class App {
     return problems
   }
 
-  #health(): Health {
+  health(): Health {
     const problems = this.#problems()
     return {
       status: problems.length === 0 ? 'ok' : 'degraded',
       version: this.#version,
+      ledgerId: createHash('sha256').update(this.#salt.value).digest('hex').slice(0, 16),
       waiting: this.#ledger.waiting,
       problems,
     }

@@ -6,7 +6,8 @@ import { Keeper } from './ledger/keeper.ts'
 import { PriceList } from './pricing/price-list.ts'
 import type { Lens } from './reports/lens.ts'
 import { requestsPage } from './reports/requests.ts'
-import { usageReport } from './reports/usage.ts'
+import { sessionReport, taskDetail } from './reports/session.ts'
+import { todayReport, usageReport } from './reports/usage.ts'
 import { Zone } from './time/zone.ts'
 
 const lensOf = ({ prices, timeZone }: View): Lens => ({
@@ -21,6 +22,10 @@ function serve({ home, owner }: WorkerSetup): void {
     follow: () => keeper.follow(),
     requests: (query, view) => keeper.read((store) => requestsPage(store, query, lensOf(view))),
     usage: (query, view) => keeper.read((store) => usageReport(store, query, lensOf(view))),
+    session: (session, view) =>
+      keeper.read((store) => sessionReport(store, session, lensOf(view), view.nowMs)),
+    task: (query, view) => keeper.read((store) => taskDetail(store, query, lensOf(view))),
+    today: (view) => keeper.read((store) => todayReport(store, lensOf(view), view.nowMs)),
     close: () => keeper.close(),
   }
   const answer = ({ id, name, args }: Call): Answer => {

@@ -55,7 +55,7 @@ function install() {
 function build(node) {
   const changedMs = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
   const builtMs = changedMs(join(root, 'dist', 'wiremeter.js'))
-  const sources = ['proxy', 'scripts'].flatMap((folder) =>
+  const sources = ['proxy', 'plugin', 'scripts'].flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true }).map((name) => join(root, folder, name)),
   )
   if (sources.some((path) => changedMs(path) > builtMs) && !setUp(node, ['scripts/build.mjs']))

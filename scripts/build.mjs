@@ -31,7 +31,11 @@ const requireBuiltins = {
 
 const forNode = {
   ...common,
-  entryPoints: { wiremeter: 'proxy/cli/bin.ts', 'ledger-worker': 'proxy/ledger-worker.ts' },
+  entryPoints: {
+    wiremeter: 'proxy/cli/bin.ts',
+    'ledger-worker': 'proxy/ledger-worker.ts',
+    'plugin-worker': 'proxy/plugin-worker.ts',
+  },
   splitting: true,
   plugins: [requireBuiltins],
   platform: 'node',
@@ -44,19 +48,45 @@ const forNode = {
   },
 }
 
+/** Small and on its own, since DSH loads it at its start. */
+const host = {
+  ...common,
+  entryPoints: { host: 'plugin/host/index.ts' },
+  platform: 'node',
+  format: 'esm',
+  target: 'node22',
+}
+
+/** One classic script, in the wrapper that DSH's loader expects. React is DSH's. */
+const client = {
+  ...common,
+  entryPoints: { client: 'plugin/client/index.tsx' },
+  format: 'cjs',
+  target: 'es2023',
+  jsx: 'automatic',
+  loader: { '.css': 'text' },
+  external: ['react', 'react/jsx-runtime', 'react-dom'],
+  banner: {
+    js: "window.__ModuleLoader__.load({id:'dsh-wiremeter',factory(require){const module={exports:{}};",
+  },
+  footer: { js: 'return module.exports}});' },
+}
+
 function licencesOf(results) {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs))
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []))
-  return [...folders].toSorted().map((folder) => {
-    const read = (file) => readFileSync(join(root, folder, file), 'utf8')
-    const { name, version, license } = JSON.parse(read('package.json'))
-    const texts = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file))
-    return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n')
-  })
+  return [...folders]
+    .toSorted((a, b) => a.localeCompare(b))
+    .map((folder) => {
+      const read = (file) => readFileSync(join(root, folder, file), 'utf8')
+      const { name, version, license } = JSON.parse(read('package.json'))
+      const texts = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file))
+      return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n')
+    })
 }
 
 rmSync(join(root, 'dist'), { recursive: true, force: true })
-const results = await Promise.all([forNode].map((options) => build(options)))
+const results = await Promise.all([forNode, host, client].map((options) => build(options)))
 writeFileSync(
   join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'),
   licencesOf(results).join(`\n${'-'.repeat(80)}\n`),

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process'
 
-const CHECKS = ['oxfmt --check', 'oxlint --type-aware --deny-warnings', 'tsc']
+const CHECKS = ['oxfmt --check', 'oxlint --type-aware --deny-warnings', 'tsc', 'tsc --project plugin/client']
 
 const failed = CHECKS.filter(
   (command) => spawnSync(`npx --no-install ${command}`, { shell: true, stdio: 'inherit' }).status !== 0,

@@ -1,7 +1,7 @@
 import type { RequestListener } from 'node:http'
 import fastify, { type FastifyReply, type onRequestHookHandler } from 'fastify'
-import { type Health, type RequestsPage, RequestsQuery, type Usage, UsageQuery } from '../contract/api.ts'
-import { InputError, messageOf, parseInput } from '../contract/input.ts'
+import type { Health } from '../contract/api.ts'
+import { InputError, messageOf } from '../contract/input.ts'
 import { LedgerError } from '../ledger/errors.ts'
 import { bearsToken, isForeign } from './fence.ts'
 
@@ -10,10 +10,14 @@ export interface ApiParts {
   isOnLoopback(): boolean
   health(): Health
   metrics(): Promise<{ contentType: string; text: string }>
-  requests(query: RequestsQuery): Promise<RequestsPage>
-  usage(query: UsageQuery): Promise<Usage>
+  endpoints: Endpoints
   onFault(error: unknown): void
 }
+
+type Answer = (input: unknown) => Promise<unknown>
+
+/** What `/wiremeter/api/NAME` answers. Each checks its own input. */
+export type Endpoints = Record<'get' | 'post', Record<string, Answer>>
 
 const FRONT_PAGE = `wiremeter is running.
 
@@ -88,12 +92,11 @@ export async function createApi(parts: ApiParts): Promise<RequestListener> {
     return reply.type(contentType).send(text)
   })
   const guarded = { onRequest: [fence, needsToken] }
-  api.get('/wiremeter/api/requests', guarded, ({ query }) =>
-    parts.requests(parseInput(RequestsQuery, withoutBlanks(query))),
-  )
-  api.get('/wiremeter/api/usage', guarded, ({ query }) =>
-    parts.usage(parseInput(UsageQuery, withoutBlanks(query))),
-  )
+  for (const [name, answer] of Object.entries(parts.endpoints.get)) {
+    api.get(`/wiremeter/api/${name}`, guarded, ({ query }) => answer(withoutBlanks(query)))
+  }
+  for (const [name, answer] of Object.entries(parts.endpoints.post))
+    api.post(`/wiremeter/api/${name}`, guarded, ({ body }) => answer(body))
 
   await api.ready()
   return (request, response) => api.routing(request, response)

@@ -3,6 +3,7 @@ import { createServer, IncomingMessage, type RequestListener, type Server } from
 import type { AddressInfo } from 'node:net'
 import { codeOf, InputError, messageOf } from '../contract/input.ts'
 import type { Relay } from '../relay/relay.ts'
+import { routeByPath, type Router } from '../relay/routes.ts'
 import { isApiRequest } from './api.ts'
 
 /** Only a WebSocket is an upgrade. Java's client offers `h2c` on ordinary calls, which are relayed as such. */
@@ -20,6 +21,12 @@ class Request extends IncomingMessage {
   }
 }
 
+export interface Door {
+  host: string
+  port: number
+  router?: Router
+}
+
 export interface Listener {
   server: Server
   address: AddressInfo
@@ -27,8 +34,7 @@ export interface Listener {
 
 /** Relayed requests never meet the API's router, which would refuse some methods, paths and content types. */
 export async function listen(
-  host: string,
-  port: number,
+  { host, port, router = routeByPath }: Door,
   relay: Relay,
   api: RequestListener,
 ): Promise<Listener> {
@@ -39,9 +45,11 @@ export async function listen(
     maxHeaderSize: 256 * 1024,
   }
   const server: Server = createServer(options, (request, response) =>
-    isApiRequest(request.method, request.url) ? api(request, response) : relay.handle(request, response),
+    isApiRequest(request.method, request.url)
+      ? api(request, response)
+      : relay.handle(request, response, router),
   )
-  server.on('upgrade', (request, socket, head) => relay.upgrade(request, socket, head))
+  server.on('upgrade', (request, socket, head) => relay.upgrade(request, socket, head, router))
   try {
     await once(server.listen({ host, port, backlog: 4096 }), 'listening')
   } catch (error) {

@@ -29,20 +29,6 @@ export function fixedMoney(amount: Money, decimals: number): string {
   return `${rounded === 0n && amount > 0n ? '<' : ''}${whole}.${fraction.padEnd(decimals, '0')}`
 }
 
-/** `412ms`, `45.2s`, `2m42s`, `3h05m`, `2d15h` */
-export function duration(ms: number): string {
-  if (ms < 999.5) return `${Math.round(ms)}ms`
-  if (ms < 59_950) return `${(ms / 1000).toFixed(1)}s`
-  const seconds = Math.round(ms / 1000)
-  const [large, small, largeUnit, smallUnit] =
-    seconds < 3600 ? [60, 1, 'm', 's'] : seconds < 86_400 ? [3600, 60, 'h', 'm'] : [86_400, 3600, 'd', 'h']
-  return `${Math.floor(seconds / large)}${largeUnit}${String(Math.floor((seconds % large) / small)).padStart(2, '0')}${smallUnit}`
-}
-
-export function speed(tps: number): string {
-  return tps < 10 ? tps.toFixed(1) : String(Math.round(tps))
-}
-
 /** A partial share never rounds to 100%. */
 export function percent(part: number, whole: number): string {
   return `${part === whole ? 100 : Math.min(Math.round((part / whole) * 1000) / 10, 99.9).toFixed(1)}%`

@@ -1,5 +1,6 @@
+import { duration } from '../contract/durations.ts'
 import type { Settings } from '../home/settings.ts'
-import { duration, PERIOD_NAMES } from './format.ts'
+import { PERIOD_NAMES } from './format.ts'
 
 /** DeepSeek's period at an instant, and when it changes. */
 export function periodLine({ prices: { calendar }, zone }: Settings, atMs: number): string {

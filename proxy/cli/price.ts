@@ -4,8 +4,7 @@ import { CURRENCIES, DEEPSEEK, perCurrency, type Tokens } from '../contract/reco
 import { Instant } from '../contract/time.ts'
 import { loadSettings, type Settings } from '../home/settings.ts'
 import { amountsOf, costOf, isUnpriced, priceNameOf } from '../pricing/cost.ts'
-import { formatMoney } from '../pricing/money.ts'
-import { BILLED_TOKEN_KINDS, type Rates, TOKENS_PER_PRICE } from '../pricing/rates.ts'
+import { BILLED_TOKEN_KINDS, perMillion } from '../pricing/rates.ts'
 import { type CommonOptions, EXIT, printJson, sourceOf } from './common.ts'
 import { exactMoney, PERIOD_NAMES, printable, UNKNOWN } from './format.ts'
 import { periodLine } from './period-line.ts'
@@ -26,7 +25,8 @@ export function price(options: PriceOptions): number {
   const atMs = parseInput(z.object({ at: Instant.optional() }), options, '--').at ?? Date.now()
   const hasCounts = BILLED_TOKEN_KINDS.some((kind) => options[kind] !== undefined)
   if (hasCounts && model === undefined) throw new InputError('Token counts need a --model.')
-  if (!settings.upstreams.has(upstream)) throw new InputError(`No upstream is named "${upstream}".`)
+  if (!settings.upstreams.has(upstream) && modelsOf(settings, upstream).length === 0)
+    throw new InputError(`No upstream is named "${upstream}".`)
 
   const tokens = hasCounts ? { input, cacheRead, cacheWrite, output, reasoning: null } : null
   const quotes = (model === undefined ? modelsOf(settings, upstream) : [model]).map((name) =>
@@ -61,22 +61,8 @@ export function price(options: PriceOptions): number {
   return gap === null ? EXIT.done : EXIT.failed
 }
 
-function modelsOf({ prices: { data } }: Settings, upstream: string): string[] {
-  const own = data.own.filter((entry) => entry.upstream === upstream).map(({ model }) => model)
-  return [...new Set([...(upstream === DEEPSEEK ? Object.keys(data.book.models) : []), ...own])]
-}
-
-function perMillion(rates: Rates | null) {
-  const rate = (kind: keyof Rates) =>
-    rates?.[kind] == null ? null : formatMoney(rates[kind] * TOKENS_PER_PRICE)
-  return (
-    rates && {
-      input: rate('input'),
-      cacheRead: rate('cacheRead'),
-      cacheWrite: rate('cacheWrite'),
-      output: rate('output'),
-    }
-  )
+function modelsOf({ prices }: Settings, upstream: string): string[] {
+  return prices.models.filter((entry) => entry.upstream === upstream).map(({ model }) => model)
 }
 
 function quoteOf({ prices }: Settings, upstream: string, model: string, atMs: number, tokens: Tokens | null) {

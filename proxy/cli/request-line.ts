@@ -1,9 +1,10 @@
+import { duration, speed } from '../contract/durations.ts'
 import { CURRENCIES, DEEPSEEK, type Facts } from '../contract/record.ts'
 import type { Settings } from '../home/settings.ts'
 import { type Amounts, speedOf } from '../pricing/cost.ts'
 import { formatMoney } from '../pricing/money.ts'
 import type { Tariff } from '../pricing/price-list.ts'
-import { count, duration, exactMoney, PERIOD_NAMES, printable, speed } from './format.ts'
+import { count, exactMoney, PERIOD_NAMES, printable } from './format.ts'
 
 /** One finished request, as `serve` prints it. */
 export function requestLine(facts: Facts, tariff: Tariff, amounts: Amounts, settings: Settings): string {

@@ -28,7 +28,7 @@ export async function serve(options: ListenOptions): Promise<never> {
   out.flush()
 
   await stop.asked
-  const { drainSeconds } = app.settings.timeouts
+  const { drainSeconds } = app.settings.config.timeouts
   if (app.inFlight > 0)
     notices.line(
       `Waiting up to ${drainSeconds}s for ${plural(app.inFlight, 'request')}. Press Ctrl-C again to end them now.`,

@@ -1,17 +1,8 @@
+import { duration, speed } from '../contract/durations.ts'
 import type { Range, Totals, Usage } from '../contract/api.ts'
 import { CURRENCIES, type Currency, type Period } from '../contract/record.ts'
 import { parseMoney } from '../pricing/money.ts'
-import {
-  count,
-  duration,
-  fixedMoney,
-  percent,
-  PERIOD_NAMES,
-  plural,
-  printable,
-  speed,
-  UNKNOWN,
-} from './format.ts'
+import { count, fixedMoney, percent, PERIOD_NAMES, plural, printable, UNKNOWN } from './format.ts'
 import { table } from './table.ts'
 
 const MIN_KEY_WIDTH = 12

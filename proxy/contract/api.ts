@@ -96,6 +96,8 @@ export interface Problem {
 export interface Health {
   status: 'ok' | 'degraded'
   version: string
+  /** The same for all processes of one home. */
+  ledgerId: string
   /** Finished requests of this process that are not in the ledger yet. */
   waiting: number
   problems: Problem[]

@@ -44,7 +44,8 @@ export const TokenPrices = z.strictObject({
 export type TokenPrices = z.infer<typeof TokenPrices>
 
 const OwnPrice = TokenPrices.extend({
-  upstream: z.string().default(DEEPSEEK),
+  /** A name under `upstreams`, or the name of a provider in DSH. */
+  upstream: z.string().min(1).default(DEEPSEEK),
   model: z.string().min(1),
   from: DateOrInstant.optional(),
   currency: CurrencyCode,
@@ -64,6 +65,12 @@ export const Config = z
   .strictObject({
     timezone: TimeZone.optional(),
     currency: CurrencyCode.optional(),
+    sync: orEmpty(
+      z.strictObject({
+        ratesUrl: z.url({ protocol: /^https?$/ }).default('https://open.er-api.com/v6/latest/USD'),
+      }),
+      {},
+    ),
     upstreams: orEmpty(z.record(z.string(), Upstream), {}),
     prices: orEmpty(z.array(OwnPrice), []),
     timeouts: orEmpty(
@@ -80,9 +87,6 @@ export const Config = z
     }
     const seen = new Set<string>()
     config.prices.forEach(({ upstream, model, from, currency }, index) => {
-      if (upstream !== DEEPSEEK && !Object.hasOwn(config.upstreams, upstream)) {
-        refuse(`no upstream is named "${upstream}"`, 'prices', index, 'upstream')
-      }
       const identity = JSON.stringify([upstream, model, from, currency])
       if (seen.has(identity))
         refuse('an earlier price has the same upstream, model, currency and start', 'prices', index)

@@ -1,4 +1,4 @@
-import { MAX_COUNT, MAX_TEXT_LENGTH } from './record.ts'
+import { MAX_COUNT, MAX_TEXT_LENGTH } from './limits.ts'
 
 // A provider may send anything, so every field is read through one of these.
 

@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { MAX_COUNT, MAX_TEXT_LENGTH } from './limits.ts'
 import { Instant } from './time.ts'
 
 export const DEEPSEEK = 'deepseek'
@@ -19,10 +20,6 @@ export const PROTOCOLS = [
 ] as const
 export const TOKEN_KINDS = ['input', 'cacheRead', 'cacheWrite', 'output', 'reasoning'] as const
 export const USE_KINDS = ['search', 'fetch', 'imageSearch'] as const
-
-/** Far above any real request, and low enough that sums stay exact. */
-export const MAX_COUNT = 1e12
-export const MAX_TEXT_LENGTH = 512
 
 export type Currency = (typeof CURRENCIES)[number]
 export type Period = (typeof PERIODS)[number]

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers'
 import { setTimeout as delay } from 'node:timers/promises'
 import { protocolOf } from '../protocols/endpoints.ts'
 import { nameOf, parseObject } from '../contract/json.ts'
-import { roughTokens } from '../protocols/reading.ts'
+import { roughTokens } from '../contract/rough-tokens.ts'
 import { localUrl } from '../relay/addresses.ts'
 import { chatFormat, messagesFormat } from './replies.ts'
 

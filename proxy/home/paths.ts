@@ -11,6 +11,8 @@ export interface Home {
   journals: string
   token: string
   salt: string
+  preferences: string
+  exchangeRates: string
 }
 
 export function homeAt(path = join(homedir(), '.wiremeter')): Home {
@@ -22,6 +24,8 @@ export function homeAt(path = join(homedir(), '.wiremeter')): Home {
     journals: join(directory, 'journal'),
     token: join(directory, 'token'),
     salt: join(directory, 'salt'),
+    preferences: join(directory, 'preferences.json'),
+    exchangeRates: join(directory, 'exchange-rates.json'),
   }
 }
 

@@ -14,7 +14,8 @@ export class ProblemWatch {
     this.#events = events
   }
 
-  update(problems: Problem[]): void {
+  /** Says whether anything has changed. */
+  update(problems: Problem[]): boolean {
     const before = this.#known
     // Each bad edit of the config is news; a failing disk words one problem in many ways.
     this.#known = new Map(
@@ -26,5 +27,6 @@ export class ProblemWatch {
     for (const [key, problem] of this.#known) if (!before.has(key)) this.#events.began(problem)
     for (const problem of before.values())
       if (problems.every(({ part }) => part !== problem.part)) this.#events.ended(problem)
+    return [...before.keys()].join() !== [...this.#known.keys()].join()
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { Config } from '../contract/config.ts'
+import { DEEPSEEK_ORIGIN } from '../contract/plugin.ts'
 import { type Currency, DEEPSEEK } from '../contract/record.ts'
 import { CalendarBook, PriceBook } from '../pricing/book.ts'
 import { PriceList } from '../pricing/price-list.ts'
@@ -7,8 +8,6 @@ import { intervalOf, Zone } from '../time/zone.ts'
 import { packageFile } from './package-files.ts'
 import type { Home } from './paths.ts'
 import { readYamlFile } from './yaml-file.ts'
-
-const DEEPSEEK_ORIGIN = 'https://api.deepseek.com'
 
 export interface SettingsSource {
   home: Home
@@ -23,7 +22,8 @@ export interface Settings {
   zone: Zone
   currency: Currency
   upstreams: Map<string, URL>
-  timeouts: Config['timeouts']
+  /** As the user wrote it. */
+  config: Config
   prices: PriceList
 }
 
@@ -59,7 +59,7 @@ export function loadSettings(source: SettingsSource): Settings {
     currency:
       config.currency ?? (new Intl.NumberFormat().resolvedOptions().locale.startsWith('zh') ? 'CNY' : 'USD'),
     upstreams,
-    timeouts: config.timeouts,
+    config,
     prices: new PriceList({ book, calendar, own }),
   }
 }

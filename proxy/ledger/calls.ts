@@ -1,5 +1,6 @@
 import type { RequestsPage, RequestsQuery, Usage, UsageQuery } from '../contract/api.ts'
 import type { Facts } from '../contract/record.ts'
+import type { SessionReport, TaskDetail, TaskQuery, Today } from '../contract/widget.ts'
 import type { Home } from '../home/paths.ts'
 import type { PriceData } from '../pricing/price-list.ts'
 import type { LedgerErrorCode } from './errors.ts'
@@ -14,14 +15,21 @@ export interface WorkerSetup {
 export interface View {
   prices: PriceData
   timeZone: string
+  nowMs: number
+}
+
+export interface LedgerQueries {
+  requests(query: RequestsQuery, view: View): RequestsPage
+  usage(query: UsageQuery, view: View): Usage
+  session(session: string, view: View): SessionReport
+  task(query: TaskQuery, view: View): TaskDetail
+  today(view: View): Today
 }
 
 /** What the ledger's thread does for the relay's. */
-export interface LedgerCalls {
+export interface LedgerCalls extends LedgerQueries {
   sync(request: SyncRequest): void
   follow(): Facts[]
-  requests(query: RequestsQuery, view: View): RequestsPage
-  usage(query: UsageQuery, view: View): Usage
   close(): void
 }
 

@@ -1,9 +1,18 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { codeOf } from '../contract/input.ts'
+import type { Note } from '../contract/notes.ts'
 import type { Facts } from '../contract/record.ts'
 import { OWNER_ONLY } from '../home/paths.ts'
-import { factsIn, folderName, isOpenLine, ownersIn, segmentsIn } from './journal-format.ts'
+import {
+  factsIn,
+  folderName,
+  isDoneLine,
+  isOpenLine,
+  noteIn,
+  ownersIn,
+  segmentsIn,
+} from './journal-format.ts'
 import { type Lock, lockJournal } from './journal-lock.ts'
 import type { Store } from './store.ts'
 
@@ -80,15 +89,18 @@ export class Folder {
     const start = this.#store.foldedBytes(owner, segment)
     const { lines, bytes } = readLines(join(this.#journals, folderName(owner), segment), start)
     const finished: Facts[] = []
+    const notes: Note[] = []
     const damaged: string[] = []
     for (const line of lines) {
       if (line === '' || isOpenLine(line)) continue
       const facts = factsIn(line)
+      const note = facts ? null : noteIn(line)
       if (facts) finished.push(facts)
+      else if (note) notes.push(note)
       else damaged.push(`${line}\n`)
     }
-    if (finished.length + damaged.length === 0) return
-    this.#store.add(finished, { owner, segment, foldedBytes: start + bytes })
+    if (finished.length + notes.length + damaged.length === 0) return
+    this.#store.add(finished, notes, { owner, segment, foldedBytes: start + bytes })
     if (damaged.length > 0)
       appendFileSync(join(this.#journals, DAMAGED_LINES_FILE), damaged.join(''), { mode: OWNER_ONLY })
   }
@@ -100,11 +112,7 @@ export function countFinished(journals: string): number {
     const folder = join(journals, folderName(owner))
     return segmentsIn(folder).map((segment) => join(folder, segment))
   })
-  return segments.reduce(
-    (count, path) =>
-      count + readLines(path, 0).lines.filter((line) => line !== '' && !isOpenLine(line)).length,
-    0,
-  )
+  return segments.reduce((count, path) => count + readLines(path, 0).lines.filter(isDoneLine).length, 0)
 }
 
 /** Whole lines only: the last one may be half written. */

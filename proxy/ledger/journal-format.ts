@@ -1,10 +1,11 @@
 import { readdirSync } from 'node:fs'
 import { codeOf } from '../contract/input.ts'
+import { Note } from '../contract/notes.ts'
 import { Facts } from '../contract/record.ts'
 import { objectOf, parseObject } from '../contract/json.ts'
 
 // A journal is a folder named for its owner, with a lock and numbered segments of JSON lines:
-// {"open": facts} while a request runs, and {"done": facts} once it is over.
+// {"open": facts} while a request runs, {"done": facts} once it is over, and {"note": note}.
 
 const FORMAT = 'v1'
 const OWNER = new RegExp(`^${FORMAT}-[0-9a-z]+$`)
@@ -15,6 +16,9 @@ export type LineKind = 'open' | 'done'
 export const folderName = (owner: string) => `${FORMAT}-${owner}`
 export const segmentName = (number: number) => `${String(number).padStart(8, '0')}.jsonl`
 export const lineOf = (kind: LineKind, facts: Facts) => `{"${kind}":${JSON.stringify(facts)}}\n`
+export const noteLine = (note: Note) => `${JSON.stringify({ note })}\n`
+export const noteIn = (line: string) => Note.safeParse(parseObject(line)?.note).data ?? null
+export const isDoneLine = (line: string) => line.startsWith('{"done":')
 export const isOpenLine = (line: string) => line.startsWith('{"open":')
 
 /** Null for a line that is damaged. */

@@ -1,9 +1,10 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf } from '../contract/input.ts'
+import type { Note } from '../contract/notes.ts'
 import type { Facts } from '../contract/record.ts'
 import { makePrivateDirectory, OWNER_ONLY } from '../home/paths.ts'
-import { folderName, isOpenLine, lineOf, segmentName } from './journal-format.ts'
+import { folderName, isOpenLine, lineOf, noteLine, segmentName } from './journal-format.ts'
 import { type Lock, lockJournal } from './journal-lock.ts'
 
 const SEGMENT_BYTES = 4 * 1024 * 1024
@@ -44,6 +45,11 @@ export class Journal {
     if (this.#append(lineOf('done', facts))) return
     if (this.unwritten.size < this.#maxUnwritten) this.unwritten.set(facts.id, facts)
     else this.dropped++
+  }
+
+  /** Says whether it was written. The plugin keeps a note until then. */
+  note(note: Note): boolean {
+    return this.#append(noteLine(note))
   }
 
   /** Starts a new segment if the present one is full, has failed or was deleted. Call it often. */

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import type { Problem } from '../contract/api.ts'
 import { messageOf } from '../contract/input.ts'
+import type { Note } from '../contract/notes.ts'
 import type { Facts } from '../contract/record.ts'
 import type { Home } from '../home/paths.ts'
-import type { LedgerCalls } from './calls.ts'
+import type { LedgerCalls, LedgerQueries } from './calls.ts'
 import { LedgerError } from './errors.ts'
 import { Journal } from './journal.ts'
 import { LedgerThread } from './thread.ts'
@@ -58,6 +59,10 @@ export class Ledger {
     if (this.#journal.dropped === dropped) this.waiting++
   }
 
+  note(note: Note): boolean {
+    return this.#journal.note(note)
+  }
+
   get dropped(): number {
     return this.#journal.dropped
   }
@@ -95,7 +100,7 @@ export class Ledger {
   }
 
   /** Answers with every request that has finished so far, as far as the ledger can be written. */
-  async query<Name extends 'requests' | 'usage'>(
+  async query<Name extends keyof LedgerQueries>(
     name: Name,
     ...args: Parameters<LedgerCalls[Name]>
   ): Promise<ReturnType<LedgerCalls[Name]>> {
@@ -115,7 +120,7 @@ export class Ledger {
     for (let tries = 1; tries < CLOSE_TRIES && this.#failure?.problem.code === 'locked'; tries++)
       await this.sync(false)
     await this.#thread.close()
-    this.#journal.close({ keep: this.waiting > 0 })
+    this.#journal.close({ keep: this.waiting > 0 || this.#failure !== undefined })
     return [...this.#journal.unwritten.values()]
   }
 

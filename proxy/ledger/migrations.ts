@@ -50,6 +50,26 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX requestsByTime ON requests (startedAtMs);
   CREATE INDEX requestsBySession ON requests (session, startedAtMs) WHERE session IS NOT NULL;
 
+  CREATE INDEX requestsByParent ON requests (parent, session) WHERE parent IS NOT NULL;
+
+  -- What the DSH plugin knows and the wire cannot show.
+  CREATE TABLE turns (
+    session TEXT NOT NULL,
+    turn INTEGER NOT NULL,
+    startedAtMs INTEGER NOT NULL,
+    endedAtMs INTEGER,
+    toolMs INTEGER NOT NULL,
+    toolCalls INTEGER NOT NULL,
+    toolErrors INTEGER NOT NULL,
+    repeats INTEGER NOT NULL,
+    retries INTEGER NOT NULL,
+    PRIMARY KEY (session, turn)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE unmetered (id TEXT PRIMARY KEY, atMs INTEGER NOT NULL, session TEXT, parent TEXT, turn INTEGER) STRICT;
+  CREATE INDEX unmeteredByTime ON unmetered (atMs);
+  CREATE INDEX unmeteredBySession ON unmetered (session);
+  CREATE INDEX unmeteredByParent ON unmetered (parent);
+
   -- Sums per quarter of an hour, which fit the days of every time zone. They hold no money.
   CREATE TABLE quarterSums (
     quarter INTEGER NOT NULL,

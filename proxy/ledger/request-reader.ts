@@ -59,6 +59,24 @@ export class RequestReader {
     return rowsOf<Row>(statement, low, high, ...filters, limit).map(storedOf)
   }
 
+  /** A session, and all that it started at any depth. */
+  family(session: string): string[] {
+    const statement = this.#db.prepare(`
+      WITH RECURSIVE family (name) AS (
+        VALUES (?)
+        UNION SELECT child.name FROM family JOIN sessions own ON own.name = family.name
+          JOIN requests ON requests.parent = own.id JOIN sessions child ON child.id = requests.session
+        UNION SELECT unmetered.session FROM family JOIN unmetered ON unmetered.parent = family.name WHERE unmetered.session IS NOT NULL)
+      SELECT name FROM family`)
+    return rowsOf<{ name: string }>(statement, session).map(({ name }) => name)
+  }
+
+  inSessions(sessions: string[]): Facts[] {
+    const statement = this.#db.prepare(`${SELECT}
+      WHERE r.session IN (SELECT id FROM sessions WHERE name IN (SELECT value FROM json_each(?))) ORDER BY startedAtMs, seq`)
+    return rowsOf<Row>(statement, JSON.stringify(sessions)).map((row) => storedOf(row).facts)
+  }
+
   lastSeq(): number {
     return Number(this.#db.prepare('SELECT max(seq) AS seq FROM requests').get()?.seq ?? 0)
   }

@@ -1,7 +1,9 @@
 import { statSync } from 'node:fs'
 import type { DatabaseSync } from 'node:sqlite'
+import type { Note } from '../contract/notes.ts'
 import type { Facts } from '../contract/record.ts'
 import { checkPages, openDatabase, versionOf } from './database.ts'
+import { Notes } from './notes.ts'
 import { RequestReader } from './request-reader.ts'
 import { RequestWriter } from './request-writer.ts'
 import { transaction } from './sqlite.ts'
@@ -17,6 +19,7 @@ export interface JournalMark {
 export class Store {
   readonly requests: RequestReader
   readonly sums: Sums
+  readonly notes: Notes
   readonly #path: string
   readonly #db: DatabaseSync
   readonly #writer: RequestWriter
@@ -31,6 +34,7 @@ export class Store {
       this.#writer = new RequestWriter(this.#db)
       this.requests = new RequestReader(this.#db)
       this.sums = new Sums(this.#db)
+      this.notes = new Notes(this.#db)
     } catch (error) {
       this.#db.close()
       throw error
@@ -43,11 +47,12 @@ export class Store {
   }
 
   /** Adds all or none, and says how many were new. */
-  add(records: readonly Facts[], mark?: JournalMark): number {
+  add(records: readonly Facts[], notes: readonly Note[] = [], mark?: JournalMark): number {
     return this.#transaction('IMMEDIATE', () => {
       const lastSeq = this.requests.lastSeq()
       const added = this.#writer.add(records)
       if (added > 0) this.sums.addRequestsAfter(lastSeq)
+      for (const note of notes) this.notes.add(note)
       if (mark)
         this.#db
           .prepare('INSERT OR REPLACE INTO journalMarks VALUES (?, ?, ?)')

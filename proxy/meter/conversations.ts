@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { isObject, type JsonObject, parseObject } from '../contract/json.ts'
-import { type Prompt, roughTokens } from '../protocols/reading.ts'
+import { roughTokens } from '../contract/rough-tokens.ts'
+import type { Prompt } from '../protocols/reading.ts'
 
 const MAX_BYTES = 16 * 1024 * 1024
 const ENTRY_OVERHEAD_BYTES = 1024

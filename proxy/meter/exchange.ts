@@ -17,6 +17,8 @@ export interface RecordSink {
   /** What to record if the process dies before `settle`. A later call replaces an earlier one. */
   checkpoint(facts: Facts): void
   settle(facts: Facts): void
+  /** The provider sends keep-alives, and no token yet. */
+  queued?(labels: Labels): void
 }
 
 export interface ExchangeParts {
@@ -90,10 +92,12 @@ export class Exchange implements Tap {
     if (this.#settled || !reply) return
     const { reading } = reply
     const arrivedMs = performance.now()
-    const deltasBefore = reading.deltas
+    const { deltas: deltasBefore, keepAlives: keepAlivesBefore } = reading
     this.#bytesLeft -= chunk.length
     reply.write(chunk)
     if (reading.deltas > deltasBefore) this.#pace.deltas(arrivedMs, performance.now())
+    if (keepAlivesBefore === 0 && reading.keepAlives > 0 && reading.deltas === 0)
+      this.#parts.sink.queued?.(this.#labels)
     // The client may be done as soon as it has this chunk, so the record goes first.
     if (reading.sawLastFrame || this.#bytesLeft === 0) return this.end({ kind: 'finished' })
     const milestones =

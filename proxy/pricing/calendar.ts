@@ -26,11 +26,17 @@ export class Calendar {
   periodAt(atMs: number): Period {
     const rule = inForce(this.#book.rules, atMs)
     if (!rule) return 'flat'
-    const local = new Date(atMs + this.#offsetMs)
-    if (!rule.weekends && local.getUTCDay() % 6 === 0) return 'valley'
-    if (!rule.holidays && this.#holidays.has(Math.floor(local.getTime() / DAY_MS))) return 'valley'
-    const hour = local.getUTCHours()
+    if (this.dayOffAt(atMs) !== null) return 'valley'
+    const hour = new Date(atMs + this.#offsetMs).getUTCHours()
     return rule.hours.some(([start, end]) => start <= hour && hour < end) ? 'peak' : 'valley'
+  }
+
+  /** Why the day that this instant falls on in Beijing has no peak hours. */
+  dayOffAt(atMs: number): 'weekend' | 'holiday' | null {
+    const rule = inForce(this.#book.rules, atMs)
+    const local = new Date(atMs + this.#offsetMs)
+    if (rule?.holidays === false && this.#holidays.has(Math.floor(local.getTime() / DAY_MS))) return 'holiday'
+    return rule?.weekends === false && local.getUTCDay() % 6 === 0 ? 'weekend' : null
   }
 
   /** The first instant after this one that has another period. */

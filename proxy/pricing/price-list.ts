@@ -42,34 +42,47 @@ export class PriceList {
     this.#changesMs = [...new Set(entries.map(({ from }) => from))].toSorted((a, b) => a - b)
   }
 
+  /** Every model that has a price, with the book's first. */
+  get models(): { upstream: string; model: string }[] {
+    const listed = Object.keys(this.data.book.models).map((model) => ({ upstream: DEEPSEEK, model }))
+    const all = [...listed, ...this.data.own.map(({ upstream, model }) => ({ upstream, model }))]
+    return [...new Map(all.map((entry) => [`${entry.upstream} ${entry.model}`, entry])).values()]
+  }
+
   /** Two instants with the same regime price every product alike. */
   regimeAt(atMs: number): string {
-    return `${this.#changesMs.findLastIndex((ms) => ms <= atMs)} ${this.calendar.periodAt(atMs)}`
+    return `${this.#epochAt(atMs)} ${this.calendar.periodAt(atMs)}`
   }
 
   regimeEndMs(atMs: number): number {
-    return Math.min(
-      this.#changesMs.find((ms) => ms > atMs) ?? Infinity,
-      this.calendar.nextSwitch(atMs)?.atMs ?? Infinity,
-    )
+    return Math.min(this.changesAfter(atMs)[0] ?? Infinity, this.calendar.nextSwitch(atMs)?.atMs ?? Infinity)
   }
 
-  tariffAt(product: Product, atMs: number): Tariff {
+  /** With `period`, what the prices of that instant would be in that period. */
+  tariffAt(product: Product, atMs: number, period = this.calendar.periodAt(atMs)): Tariff {
     const { upstream, protocol, model, requestedModel } = product
-    const key = `${this.regimeAt(atMs)}\0${upstream}\0${protocol}\0${model ?? ''}\0${requestedModel ?? ''}`
+    const key = `${this.#epochAt(atMs)} ${period}\0${upstream}\0${protocol}\0${model ?? ''}\0${requestedModel ?? ''}`
     let tariff = this.#tariffs.get(key)
-    if (!tariff) this.#tariffs.set(key, (tariff = this.#findTariff(product, atMs)))
+    if (!tariff) this.#tariffs.set(key, (tariff = this.#findTariff(product, atMs, period)))
     return tariff
   }
 
-  #findTariff(product: Product, atMs: number): Tariff {
+  /** The instants after this one at which a price or an alias changes. */
+  changesAfter(atMs: number): number[] {
+    return this.#changesMs.filter((ms) => ms > atMs)
+  }
+
+  #epochAt(atMs: number): number {
+    return this.#changesMs.findLastIndex((ms) => ms <= atMs)
+  }
+
+  #findTariff(product: Product, atMs: number, period: Period): Tariff {
     const { upstream, protocol } = product
     if (protocol === 'search' || protocol === 'fetch') return this.#directUseTariff(upstream, protocol, atMs)
-    const period = this.calendar.periodAt(atMs)
     const listed = this.#listedModel(product, atMs)
     return (
-      this.#ownTariff(product, listed, atMs) ??
-      this.#listedTariff(listed, atMs) ?? {
+      this.#ownTariff(product, listed, atMs, period) ??
+      this.#listedTariff(listed, atMs, period) ?? {
         period: upstream === DEEPSEEK ? period : 'flat',
         price: null,
         rates: NO_RATES,
@@ -90,10 +103,10 @@ export class PriceList {
     return alias?.model ?? null
   }
 
-  #listedTariff(model: string | null, atMs: number): Tariff | null {
+  #listedTariff(model: string | null, atMs: number, period: Period): Tariff | null {
     const entry = model === null ? undefined : inForce(this.data.book.models[model] ?? [], atMs)
     if (model === null || !entry) return null
-    const isPeak = this.calendar.periodAt(atMs) === 'peak'
+    const isPeak = period === 'peak'
     const lists = 'flat' in entry ? entry.flat : isPeak ? entry.peak : entry.valley
     const serverUse = inForce(this.data.book.uses.server, atMs)
     return {
@@ -110,6 +123,7 @@ export class PriceList {
     { upstream, model, requestedModel }: Product,
     listed: string | null,
     atMs: number,
+    calendarPeriod: Period,
   ): Tariff | null {
     // Many servers answer with a dated name or a file name, so the requested one counts too.
     for (const name of [model, listed, requestedModel]) {
@@ -122,7 +136,7 @@ export class PriceList {
           atMs,
         ),
       )
-      const period = prices.USD?.peak || prices.CNY?.peak ? this.calendar.periodAt(atMs) : 'flat'
+      const period = prices.USD?.peak || prices.CNY?.peak ? calendarPeriod : 'flat'
       const serverUse = upstream === DEEPSEEK ? inForce(this.data.book.uses.server, atMs) : undefined
       const rates = perCurrency((currency) => {
         const price = prices[currency]

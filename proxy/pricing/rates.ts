@@ -1,6 +1,6 @@
 import type { TokenPrices } from '../contract/config.ts'
 import type { Tokens, UseKind, Uses } from '../contract/record.ts'
-import { type Money, parseMoney } from './money.ts'
+import { formatMoney, type Money, parseMoney } from './money.ts'
 
 export const BILLED_TOKEN_KINDS = ['input', 'cacheRead', 'cacheWrite', 'output'] as const
 export type BilledKind = (typeof BILLED_TOKEN_KINDS)[number] | UseKind
@@ -8,8 +8,8 @@ export type BilledKind = (typeof BILLED_TOKEN_KINDS)[number] | UseKind
 /** The price of one token or one use in one currency; null where none is known. */
 export type Rates = Record<BilledKind, Money | null>
 
-export const TOKENS_PER_PRICE = 1_000_000n
-export const USES_PER_PRICE = 1000n
+const TOKENS_PER_PRICE = 1_000_000n
+const USES_PER_PRICE = 1000n
 
 const each = (price: string | undefined, per: bigint) =>
   price === undefined ? null : parseMoney(price) / per
@@ -45,4 +45,23 @@ export function amountAt(rates: Rates, tokens: Tokens, uses: Uses): Money | null
     amount += BigInt(count) * rate
   }
   return amount
+}
+
+/** A rate as price lists give it: per million tokens, or per thousand uses. */
+export function listedRate(rates: Rates | null, kind: BilledKind): string | null {
+  const rate = rates?.[kind] ?? null
+  const isToken = BILLED_TOKEN_KINDS.some((tokenKind) => tokenKind === kind)
+  return rate === null ? null : formatMoney(rate * (isToken ? TOKENS_PER_PRICE : USES_PER_PRICE))
+}
+
+export function perMillion(rates: Rates | null) {
+  const rate = (kind: BilledKind) => listedRate(rates, kind)
+  return (
+    rates && {
+      input: rate('input'),
+      cacheRead: rate('cacheRead'),
+      cacheWrite: rate('cacheWrite'),
+      output: rate('output'),
+    }
+  )
 }

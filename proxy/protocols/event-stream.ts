@@ -23,6 +23,7 @@ export class EventStream {
     this.#parser = createParser({
       maxBufferSize: MAX_FRAME_CHARACTERS,
       onEvent: (event) => this.#read(event),
+      onComment: () => reading.keepAlives++,
       onError: (error) => (this.#overflowed ||= error.type === 'max-buffer-size-exceeded'),
     })
   }

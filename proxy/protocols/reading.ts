@@ -1,15 +1,11 @@
 import type { Uses } from '../contract/record.ts'
 import { codeIn, isObject, type JsonObject, nameOf } from '../contract/json.ts'
+import { roughTokens } from '../contract/rough-tokens.ts'
 
 export interface Prompt {
   input: number
   cacheRead: number
   cacheWrite: number
-}
-
-/** DeepSeek's rule of thumb: 0.3 token per English character and 0.6 per Chinese one, which has three bytes. */
-export function roughTokens(text: string): number {
-  return 0.15 * (text.length + Buffer.byteLength(text))
 }
 
 /** What a reply has said so far. It holds no text. */
@@ -27,6 +23,7 @@ export class Reading {
   complete = false
   /** The protocol's last frame has come, after which clients hang up. */
   sawLastFrame = false
+  keepAlives = 0
   deltas = 0
   roughOutput = 0
   roughReasoning = 0

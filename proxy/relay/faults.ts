@@ -4,6 +4,7 @@ import { codeOf, messageOf } from '../contract/input.ts'
 // Never 401: on one, DSH deletes a user's sign-in.
 const FAULTS = {
   bad_target: { status: 400, type: 'invalid_request_error' },
+  private_port: { status: 403, type: 'permission_error' },
   unknown_route: { status: 404, type: 'not_found_error' },
   upstream_unreachable: { status: 502, type: 'api_error' },
   upstream_closed: { status: 502, type: 'api_error' },

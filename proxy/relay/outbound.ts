@@ -9,40 +9,47 @@ const POOLING = {
   maxHeaderSize: 256 * 1024,
 }
 
-/** The connections to upstreams, through the proxy that the environment names. */
+/** The connections to upstreams, through the proxy that the environment names. DSH changes that as it runs. */
 export class Outbound {
-  readonly #httpProxy: string
-  readonly #httpsProxy: string
-  readonly #noProxy: string
+  readonly #env: NodeJS.ProcessEnv
   readonly #direct = new Agent(POOLING)
-  readonly #byEnvironment: Dispatcher
+  /** An agent outlives its variables, since it may still carry requests. */
+  readonly #agents = new Map<string, Dispatcher>()
 
   constructor(env: NodeJS.ProcessEnv) {
-    this.#httpProxy = proxyUrl(env, 'http_proxy') || proxyUrl(env, 'all_proxy')
-    this.#httpsProxy = proxyUrl(env, 'https_proxy') || this.#httpProxy
-    this.#noProxy = env.no_proxy ?? env.NO_PROXY ?? ''
-    this.#byEnvironment = new EnvHttpProxyAgent({
-      ...POOLING,
-      httpProxy: this.#httpProxy,
-      httpsProxy: this.#httpsProxy,
-      noProxy: this.#noProxy,
-    })
+    this.#env = env
   }
 
+  /** Throws if a proxy variable cannot be used. */
   dispatcherFor(url: URL): Dispatcher {
-    return isLoopback(url.hostname) ? this.#direct : this.#byEnvironment
+    if (isLoopback(url.hostname)) return this.#direct
+    const proxies = proxiesIn(this.#env)
+    const key = Object.values(proxies).join(' ')
+    const agent = this.#agents.get(key) ?? new EnvHttpProxyAgent({ ...POOLING, ...proxies })
+    this.#agents.set(key, agent)
+    return agent
   }
 
   /** `direct`, or `via` and the proxy without its login. */
   describe(url: URL): string {
-    const proxy = url.protocol === 'https:' ? this.#httpsProxy : this.#httpProxy
-    if (proxy === '' || isLoopback(url.hostname) || isExempt(url, this.#noProxy)) return 'direct'
+    const { httpProxy, httpsProxy, noProxy } = proxiesIn(this.#env)
+    const proxy = url.protocol === 'https:' ? httpsProxy : httpProxy
+    if (proxy === '' || isLoopback(url.hostname) || isExempt(url, noProxy)) return 'direct'
     const { protocol, host } = new URL(proxy)
     return `via ${protocol}//${host}`
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#direct.destroy(), this.#byEnvironment.destroy()])
+    await Promise.all([this.#direct, ...this.#agents.values()].map((agent) => agent.destroy()))
+  }
+}
+
+export function proxiesIn(env: NodeJS.ProcessEnv) {
+  const httpProxy = proxyUrl(env, 'http_proxy') || proxyUrl(env, 'all_proxy')
+  return {
+    httpProxy,
+    httpsProxy: proxyUrl(env, 'https_proxy') || httpProxy,
+    noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
   }
 }
 

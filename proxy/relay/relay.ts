@@ -1,19 +1,22 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Duplex } from 'node:stream'
+import { messageOf } from '../contract/input.ts'
 import { type Fault, sendFault } from './faults.ts'
 import { Forward } from './forward.ts'
 import { requestHeaders } from './headers.ts'
 import type { Arrival, Observer } from './observer.ts'
 import type { Outbound } from './outbound.ts'
 import type { Open, Passage } from './passage.ts'
-import { type Route, routeOf } from './routes.ts'
+import type { Route, Router } from './routes.ts'
 import { refuseUpgrade, Tunnel } from './tunnel.ts'
 
 const NO_BODY = Buffer.alloc(0)
 const STOPPING: Fault = { code: 'shutting_down', message: 'the proxy is stopping.' }
 
+type Connected = Route & Pick<Passage, 'dispatcher'>
+
 export interface RelayParts {
-  settings(): { upstreams: ReadonlyMap<string, URL>; timeouts: { silenceSeconds: number } }
+  settings(): { upstreams: ReadonlyMap<string, URL>; config: { timeouts: { silenceSeconds: number } } }
   outbound: Outbound
   observer: Observer
   /** The wall clock. */
@@ -34,15 +37,15 @@ export class Relay {
     return this.#open.size
   }
 
-  handle(request: IncomingMessage, response: ServerResponse): void {
+  handle(request: IncomingMessage, response: ServerResponse, router: Router): void {
     // A pipelined request waits for its turn, since nothing tells it of a cancel before then.
-    if (!response.socket) return void response.once('socket', () => this.handle(request, response))
+    if (!response.socket) return void response.once('socket', () => this.handle(request, response, router))
     const startedAtMs = this.#parts.now()
     const arrivedMs = performance.now()
     // By the end of this turn of the event loop, a small body has been parsed along with its headers.
     setImmediate(() => {
       if (request.socket.destroyed) return
-      const route = this.#route(request)
+      const route = this.#route(request, router)
       if ('code' in route) return sendFault(request, response, route)
       const body = bufferedBody(request)
       const passage = this.#passage(request, route, { isUpgrade: false, startedAtMs, arrivedMs, body }, () =>
@@ -54,10 +57,10 @@ export class Relay {
     })
   }
 
-  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, router: Router): void {
     // `close` follows, and ends the tunnel.
     socket.on('error', () => {})
-    const route = this.#route(request)
+    const route = this.#route(request, router)
     if ('code' in route) return refuseUpgrade(request, socket, route)
     socket.unshift(head)
     const arrival = {
@@ -86,18 +89,23 @@ export class Relay {
     for (const open of this.#open) open.interrupt()
   }
 
-  #route(request: IncomingMessage): Route | Fault {
-    return this.#onIdle ? STOPPING : routeOf(request.url ?? '', this.#parts.settings().upstreams)
+  #route(request: IncomingMessage, router: Router): Connected | Fault {
+    const route = this.#onIdle ? STOPPING : router(request, this.#parts.settings().upstreams)
+    try {
+      return 'code' in route ? route : { ...route, dispatcher: this.#parts.outbound.dispatcherFor(route.url) }
+    } catch (error) {
+      return { code: 'upstream_unreachable', message: messageOf(error) }
+    }
   }
 
   #passage(
     request: IncomingMessage,
-    route: Route,
+    route: Connected,
     arrival: Pick<Arrival, 'isUpgrade' | 'startedAtMs' | 'arrivedMs' | 'body'>,
     closed: () => void,
   ): Passage {
     const { headers, method = 'GET' } = request
-    const silenceMs = Math.ceil(this.#parts.settings().timeouts.silenceSeconds * 1000)
+    const silenceMs = Math.ceil(this.#parts.settings().config.timeouts.silenceSeconds * 1000)
     return {
       request,
       route,
@@ -109,7 +117,7 @@ export class Relay {
         headers,
         ...arrival,
       }),
-      dispatcher: this.#parts.outbound.dispatcherFor(route.url),
+      dispatcher: route.dispatcher,
       options: {
         origin: route.url.origin,
         path: route.path,

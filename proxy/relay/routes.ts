@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http'
 import { DEEPSEEK } from '../contract/record.ts'
 import type { Fault } from './faults.ts'
 
@@ -13,7 +14,13 @@ export interface Route {
 const PREFIX = /^\/([ug])\/([^/?]*)/
 const PARENT_SEGMENT = /^[^?]*([/\\]|%2f|%5c)(\.|%2e){2}([/\\?]|%2f|%5c|$)/i
 
-export function routeOf(requestUrl: string, upstreams: ReadonlyMap<string, URL>): Route | Fault {
+export type Router = (
+  request: Pick<IncomingMessage, 'url' | 'headers'>,
+  upstreams: ReadonlyMap<string, URL>,
+) => Route | Fault
+
+/** The router of the public port, where only the config and the flags name a target. */
+export const routeByPath: Router = ({ url: requestUrl = '' }, upstreams) => {
   if (!requestUrl.startsWith('/')) {
     return {
       code: 'bad_target',

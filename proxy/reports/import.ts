@@ -2,14 +2,8 @@ import type { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import split from 'split2'
 import { check, codeOf, InputError, messageOf, numberInText } from '../contract/input.ts'
-import {
-  DEEPSEEK,
-  type Facts,
-  ImportedRecord,
-  MAX_COUNT,
-  type Tokens,
-  UNKNOWN_TOKENS,
-} from '../contract/record.ts'
+import { DEEPSEEK, type Facts, ImportedRecord, type Tokens, UNKNOWN_TOKENS } from '../contract/record.ts'
+import { MAX_COUNT } from '../contract/limits.ts'
 import type { Store } from '../ledger/store.ts'
 import { isObject, type JsonObject, parseObject } from '../contract/json.ts'
 

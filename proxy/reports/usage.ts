@@ -1,5 +1,6 @@
 import type { Dimension, Usage, UsageQuery } from '../contract/api.ts'
 import { CURRENCIES, DEEPSEEK } from '../contract/record.ts'
+import type { Today } from '../contract/widget.ts'
 import type { Store } from '../ledger/store.ts'
 import type { Sum, TaggedInterval } from '../ledger/sums.ts'
 import { amountsOf, isUnpriced } from '../pricing/cost.ts'
@@ -56,6 +57,13 @@ export function usageReport(store: Store, query: UsageQuery, lens: Lens): Usage 
     next: end < rows.size ? String(end) : null,
     warnings: [...warnings].slice(0, MAX_WARNINGS),
   }
+}
+
+export function todayReport(store: Store, lens: Lens, nowMs: number): Today {
+  const date = lens.zone.dateAt(nowMs)
+  const range = { from: date, to: date }
+  const { total } = usageReport(store, { ...range, by: 'upstream', limit: 1 }, lens)
+  return { ...total, unmetered: store.notes.countUnmetered(intervalOf(range, lens.zone)) }
 }
 
 /** Cuts a range wherever a price or a row changes, and skips the time that has no requests. */

@@ -49,8 +49,8 @@ export function endless({ response, url, json }) {
 }
 
 /** A provider on a real socket. `handle` gets each call once its body is in, and can be replaced. */
-export async function startProvider(handle = answering()) {
-  const provider = { calls: [], handle }
+export async function startProvider(handle) {
+  const provider = { calls: [], handle: handle ?? answering() }
   const receive = async (request, response) => {
     const closed = once(response, 'close')
     const body = await buffer(request)

@@ -19,7 +19,6 @@ describe('the config', () => {
       /:3: prices\[1\].cacheRead: expected a price/,
     ],
     ['prices:\n  - { model: m, currency: CNY, input: 1 }', /:2: prices\[0\].output: is missing/],
-    [`prices:\n  - { ${price}, upstream: nowhere }`, /prices\[0\].upstream: no upstream is named "nowhere"/],
     [`prices:\n  - { ${price}, from: 01/02/2026 }`, /prices\[0\].from: expected a date/],
     [`prices:\n  - { ${price}, from: 2026-02-30 }`, /prices\[0\].from: expected a date/],
     [`prices:\n  - { ${price} }\n  - { ${price} }`, /:3: prices\[1\]: an earlier price has the same/],

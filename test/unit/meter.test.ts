@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { duration, fixedMoney, percent } from '../../proxy/cli/format.ts'
+import { duration } from '../../proxy/contract/durations.ts'
+import { fixedMoney, percent } from '../../proxy/cli/format.ts'
 import { createMeter } from '../../proxy/meter/meter.ts'
 import { Pace } from '../../proxy/meter/pace.ts'
 import { RequestCopy } from '../../proxy/meter/request-copy.ts'

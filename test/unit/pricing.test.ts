@@ -191,10 +191,9 @@ describe('properties', () => {
 
   it('reads back any amount that it prints', async () => {
     await fc.assert(
-      fc.property(
-        fc.bigInt(0n, 10n ** 30n),
-        (amount) => void expect(parseMoney(formatMoney(amount))).toBe(amount),
-      ),
+      fc.property(fc.bigInt(0n, 10n ** 30n), (amount) => {
+        expect(parseMoney(formatMoney(amount))).toBe(amount)
+      }),
       { seed: 3 },
     )
   })

@@ -83,6 +83,7 @@ describe('the API', () => {
     expect(await proxy.health()).toEqual({
       status: 'ok',
       version: expect.any(String),
+      ledgerId: expect.stringMatching(/^[0-9a-f]{16}$/),
       waiting: 0,
       problems: [],
     })

@@ -68,9 +68,15 @@ describe('outbound proxy variables', () => {
     expect(new Outbound(env).describe(new URL('https://api.provider.invalid'))).toBe(route)
   })
 
-  it('name the variable that cannot be used', () => {
-    expect(() => new Outbound({ HTTPS_PROXY: 'ftp://x' })).toThrow(
-      'HTTPS_PROXY is not an http, https or socks5 URL.',
-    )
+  it('are read anew for each call, and a bad one is named', async () => {
+    const forward = await startForwardProxy((await startProvider()).port)
+    const env = {}
+    const proxy = await startProxy({ upstream: 'http://provider.invalid', env })
+    env.HTTP_PROXY = forward.url
+    await proxy.call()
+    expect(forward.asked).toHaveLength(1)
+    env.HTTPS_PROXY = 'ftp://x'
+    expect((await proxy.call()).json.error.message).toContain('HTTPS_PROXY is not')
+    await expect(startProxy({ env })).rejects.toThrow('HTTPS_PROXY is not an http, https or socks5 URL.')
   })
 })

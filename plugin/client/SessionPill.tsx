@@ -1,0 +1,86 @@
+import { useMemo } from 'react'
+import { markedCost, shortCaveat } from './caveats.ts'
+import { useCell, useSessionReport, useView } from './context.tsx'
+import { Panel, type PanelProps } from './panel/Panel.tsx'
+import { ClockIcon, ReceiptIcon, WarningIcon } from './parts/icons.tsx'
+import { Popover } from './parts/Popover.tsx'
+import { useNextSwitch } from './parts/Schedule.tsx'
+import type { SessionProps } from './slots.ts'
+
+const noOutline = () => undefined
+
+/** Titles come from DSH at view time, since the ledger holds no prompt. */
+function TitledPanel({
+  useProjection = noOutline,
+  ...panel
+}: Omit<PanelProps, 'titles'> & Pick<SessionProps, 'useProjection'>) {
+  const outline = useProjection('turnOutline')
+  const titles = useMemo(() => new Map(outline?.map(({ turn, prompt }) => [turn, prompt])), [outline])
+  return <Panel {...panel} titles={titles} />
+}
+
+function useStanding({ sessionId, useProjection }: SessionProps) {
+  const { t, store, overview } = useView()
+  const report = useSessionReport(sessionId)
+  const feed = useCell(store.feed)
+  const isOffline = useCell(store.isOffline)
+  const unmetered = (report.data?.unmetered ?? 0) + (feed?.unmetered[sessionId] ?? 0)
+  const isShort = report.failed || overview?.problems.some(({ part }) => part === 'ledger')
+  return {
+    total: report.data && { ...report.data.total, unmetered },
+    unmetered,
+    period: overview && t.periods[overview.period],
+    trouble: isOffline
+      ? t.offline
+      : feed?.error != null
+        ? t.notMetering
+        : isShort
+          ? t.short.incomplete
+          : null,
+    panel: <TitledPanel session={sessionId} {...{ report, unmetered, useProjection }} />,
+  }
+}
+
+/** This session's cost with its subagents, and the period. */
+export function SessionPill(props: SessionProps) {
+  const { t, money: chosen } = useView()
+  const { total, unmetered, period, trouble, panel } = useStanding(props)
+  if (!total && trouble === null) return null
+  const money = total ? chosen.suitedTo(total.cost) : chosen
+  const caveat = total ? shortCaveat(total, money, t) : unmetered > 0 && t.short.unmetered(unmetered)
+  const cost = total && markedCost(total, money, t, 'brief')
+  const readings =
+    trouble === null
+      ? [caveat ? `${cost} (${caveat})` : cost, period]
+      : [cost, trouble, unmetered > 0 && caveat]
+  return (
+    <Popover
+      icon={trouble === null ? <ReceiptIcon /> : <WarningIcon />}
+      readings={readings}
+      label={t.sessionCost}
+      className="wm-wide"
+    >
+      {panel}
+    </Popover>
+  )
+}
+
+/** Before the first message there is no dock and no cost, so the period stands above the composer. */
+export function PeriodPill(props: SessionProps) {
+  const { t } = useView()
+  const { period, trouble, panel } = useStanding(props)
+  const nextSwitch = useNextSwitch()
+  if (!period && trouble === null) return null
+  return (
+    <div className="wm-above wm-blank">
+      <Popover
+        icon={trouble === null ? <ClockIcon /> : <WarningIcon />}
+        readings={trouble === null ? [period, nextSwitch] : [trouble]}
+        label={t.name}
+        className="wm-wide"
+      >
+        {panel}
+      </Popover>
+    </div>
+  )
+}

@@ -1,0 +1,69 @@
+import { useId, useState } from 'react'
+import type { SessionReport } from '../../../proxy/contract/widget.ts'
+import { useCell, useView } from '../context.tsx'
+import { Boundary } from '../parts/Boundary.tsx'
+import { Notices, Tabs } from '../parts/controls.tsx'
+import type { Loaded } from '../store.ts'
+import { CurrencyTab } from './CurrencyTab.tsx'
+import { OverviewTab } from './OverviewTab.tsx'
+import { PricesTab } from './PricesTab.tsx'
+import { TasksTab } from './TasksTab.tsx'
+
+const TABS = ['overview', 'prices', 'tasks', 'currency'] as const
+
+export interface PanelProps {
+  session: string
+  report: Loaded<SessionReport>
+  /** Calls that went unmetered, in the ledger or not. */
+  unmetered: number
+  titles: ReadonlyMap<number, string>
+}
+
+export function Panel({ session, report, unmetered, titles }: PanelProps) {
+  const { t, store, overview, money } = useView()
+  const [tab, setTab] = useState<(typeof TABS)[number]>('overview')
+  const feed = useCell(store.feed)
+  const isOffline = useCell(store.isOffline)
+  const overviewFailed = useCell(store.overview).failed
+  const saveFailed = useCell(store.saveFailed)
+  const id = useId()
+  const isDown = !isOffline && feed?.error != null
+  const failed = report.failed || overviewFailed
+  const { wanted } = money.choice
+  const waiting = (
+    <p className="wm-empty">{failed || isOffline || isDown ? t.notices.unavailable : t.loading}</p>
+  )
+  return (
+    <>
+      <Tabs
+        label={t.name}
+        tabs={TABS.map((key) => ({ key, label: t.tabs[key] }))}
+        selected={tab}
+        panelId={id}
+        onSelect={setTab}
+      />
+      <div key={tab} className="wm-body" id={id} role="tabpanel" aria-label={t.tabs[tab]} tabIndex={0}>
+        <Notices
+          notices={[
+            isOffline && t.notices.offline,
+            isDown && `${t.notices.down} ${feed.error}`,
+            !isOffline && !isDown && failed && report.data && t.notices.stale,
+            !report.data && unmetered > 0 && t.notices.unmetered(unmetered),
+            saveFailed && t.notices.saveFailed,
+            overview && wanted !== money.code && t.notices.noRate(wanted, money.code),
+            ...new Set(overview?.problems.map(({ part }) => t.notices.problems[part])),
+          ]}
+        />
+        <Boundary fallback={<p className="wm-empty">{t.viewFailed}</p>}>
+          {tab === 'overview' &&
+            (report.data ? <OverviewTab report={report.data} unmetered={unmetered} /> : waiting)}
+          {tab === 'prices' &&
+            (overview ? <PricesTab prices={overview.prices} report={report.data} /> : waiting)}
+          {tab === 'tasks' &&
+            (report.data ? <TasksTab session={session} report={report.data} titles={titles} /> : waiting)}
+          {tab === 'currency' && <CurrencyTab />}
+        </Boundary>
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,110 @@
+import { type KeyboardEvent, type ReactNode, useId } from 'react'
+import { WarningIcon } from './icons.tsx'
+
+export type Row = [label: string, value: ReactNode, key?: string]
+
+/** Rows without a value are left out. */
+export function Rows({ rows }: { rows: Row[] }) {
+  return (
+    <dl className="wm-rows">
+      {rows.map(
+        ([label, value, key]) =>
+          value !== null && (
+            <div key={label}>
+              <dt>
+                {key && <i className={`wm-key wm-${key}`} />}
+                {label}
+              </dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  )
+}
+
+export function Notices({ notices }: { notices: (string | false | null | undefined)[] }) {
+  const shown = notices.filter((notice) => typeof notice === 'string')
+  return shown.length === 0 ? null : (
+    <ul className="wm-notices">
+      {shown.map((notice) => (
+        <li key={notice}>
+          <WarningIcon />
+          <span>{notice}</span>
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+interface SwitchProps {
+  label: string
+  hint: ReactNode
+  isOn: boolean
+  onChange: (isOn: boolean) => void
+}
+
+export function SwitchRow({ label, hint, isOn, onChange }: SwitchProps) {
+  const id = useId()
+  return (
+    <div className="wm-setting">
+      <div>
+        <div className="wm-strong" id={id}>
+          {label}
+        </div>
+        <div className="wm-hint">{hint}</div>
+      </div>
+      <button
+        type="button"
+        role="switch"
+        className="wm-switch"
+        aria-checked={isOn}
+        aria-labelledby={id}
+        onClick={() => onChange(!isOn)}
+      />
+    </div>
+  )
+}
+
+interface TabsProps<Key extends string> {
+  label: string
+  tabs: { key: Key; label: string }[]
+  selected: Key
+  panelId: string
+  onSelect: (key: Key) => void
+}
+
+export function Tabs<Key extends string>({ label, tabs, selected, panelId, onSelect }: TabsProps<Key>) {
+  const move = (event: KeyboardEvent<HTMLElement>, from: number) => {
+    const targets: Record<string, number | undefined> = {
+      ArrowLeft: from - 1,
+      ArrowRight: from + 1,
+      Home: 0,
+      End: -1,
+    }
+    const target = targets[event.key]
+    if (target === undefined) return
+    event.preventDefault()
+    const index = (target + tabs.length) % tabs.length
+    onSelect(tabs[index]?.key ?? selected)
+    event.currentTarget.parentElement?.querySelectorAll('button')[index]?.focus()
+  }
+  return (
+    <div className="wm-tabs" role="tablist" aria-label={label}>
+      {tabs.map((tab, index) => (
+        <button
+          key={tab.key}
+          type="button"
+          role="tab"
+          aria-selected={tab.key === selected}
+          aria-controls={panelId}
+          tabIndex={tab.key === selected ? 0 : -1}
+          onClick={() => onSelect(tab.key)}
+          onKeyDown={(event) => move(event, index)}
+        >
+          {tab.label}
+        </button>
+      ))}
+    </div>
+  )
+}

@@ -1,0 +1,28 @@
+function Icon({ path, className }: { path: string; className?: string }) {
+  return (
+    <svg
+      className={className}
+      viewBox="0 0 16 16"
+      width="14"
+      height="14"
+      fill="none"
+      stroke="currentColor"
+      strokeWidth="1.1"
+      strokeLinecap="round"
+      strokeLinejoin="round"
+      aria-hidden="true"
+    >
+      <path d={path} />
+    </svg>
+  )
+}
+
+const RING = 'M8 1.6a6.4 6.4 0 1 0 0 12.8A6.4 6.4 0 0 0 8 1.6Z'
+
+export const ReceiptIcon = () => (
+  <Icon path="M3 3a1.4 1.4 0 0 1 1.4-1.4h7.2A1.4 1.4 0 0 1 13 3v11.2l-2.5-1.4L8 14.2l-2.5-1.4L3 14.2ZM5.8 5.4h4.4M5.8 8.4h2.8" />
+)
+export const ClockIcon = () => <Icon path={`${RING}M8 4.6V8l2.2 1.5`} />
+export const WarningIcon = () => <Icon className="wm-warning" path={`${RING}M8 4.8v3.8M8 11v.2`} />
+export const ChevronIcon = () => <Icon className="wm-chevron" path="m6.2 4.2 3.8 3.8-3.8 3.8" />
+export const CloseIcon = () => <Icon path="m4.5 4.5 7 7m0-7-7 7" />

@@ -1,0 +1,182 @@
+import type { Overview, Preferences } from '../../proxy/contract/widget.ts'
+import { CHANNEL, type Feed } from '../feed.ts'
+
+const RECONNECT_MS = 2000
+const KEPT_IDLE = 20
+
+/** A failed refresh keeps the old data. */
+export interface Loaded<T> {
+  data: T | null
+  failed: boolean
+}
+
+/** A value that React can subscribe to. */
+export class Cell<T> {
+  readonly #listeners = new Set<() => void>()
+  readonly #onWatched: () => void
+  #value: T
+
+  constructor(value: T, onWatched = () => {}) {
+    this.#value = value
+    this.#onWatched = onWatched
+  }
+
+  get isWatched(): boolean {
+    return this.#listeners.size > 0
+  }
+
+  readonly get = (): T => this.#value
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.#listeners.add(listener)
+    if (this.#listeners.size === 1) this.#onWatched()
+    return () => this.#listeners.delete(listener)
+  }
+
+  set(value: T): void {
+    this.#value = value
+    for (const listener of this.#listeners) listener()
+  }
+}
+
+async function ask<T>(path: string, init?: RequestInit): Promise<T> {
+  const response = await fetch(`${CHANNEL}/${path}`, init)
+  if (!response.ok) throw new Error(`Status ${response.status}`)
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the host and this script are one build
+  return (await response.json()) as T
+}
+
+/** One answer of the API, kept fresh while a view shows it. */
+class Resource<T> {
+  readonly cell: Cell<Loaded<T>> = new Cell<Loaded<T>>(
+    { data: null, failed: false },
+    () => void this.refresh(),
+  )
+  readonly #path: string
+  #isLoading = false
+  #isStale = false
+
+  constructor(path: string) {
+    this.#path = path
+  }
+
+  /** One request at a time, and one more if something changed meanwhile. */
+  async refresh(): Promise<void> {
+    this.#isStale = true
+    if (this.#isLoading) return
+    this.#isLoading = true
+    while (this.#isStale) {
+      this.#isStale = false
+      const failed = () => ({ data: this.cell.get().data, failed: true })
+      this.cell.set(await ask<T>(this.#path).then((data) => ({ data, failed: false }), failed))
+    }
+    this.#isLoading = false
+  }
+}
+
+/** All that the views know, folded outside React. */
+export class Store {
+  readonly feed = new Cell<Feed | null>(null)
+  readonly isOffline = new Cell(false)
+  /** Choices that show at once, while they are being saved. */
+  readonly choices = new Cell<Partial<Preferences>>({})
+  readonly saveFailed = new Cell(false)
+  readonly overview: Cell<Loaded<Overview>>
+  readonly #overview = new Resource<Overview>(
+    `overview?${new URLSearchParams({ tz: new Intl.DateTimeFormat().resolvedOptions().timeZone })}`,
+  )
+  readonly #resources = new Map<string, Resource<unknown>>()
+  #skewMs = 0
+  #source: EventSource | undefined
+  #reconnect: number | undefined
+
+  constructor() {
+    this.overview = this.#overview.cell
+  }
+
+  /** By the host's clock, which is the one that prices. */
+  now(): number {
+    return Date.now() + this.#skewMs
+  }
+
+  resource<T>(name: string, query: Record<string, string>): Cell<Loaded<T>> {
+    const path = `${name}?${new URLSearchParams(query)}`
+    const resource = this.#resources.get(path) ?? new Resource(path)
+    this.#resources.set(path, resource)
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- one path always has one type
+    return resource.cell as Cell<Loaded<T>>
+  }
+
+  async choose(changes: Partial<Preferences>): Promise<void> {
+    const choices = { ...this.choices.get(), ...changes }
+    this.choices.set(choices)
+    try {
+      const preferences = await ask<Preferences>('preferences', {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(choices),
+      })
+      const { data, failed } = this.overview.get()
+      this.overview.set({ data: data && { ...data, preferences }, failed })
+      if (this.choices.get() === choices) this.choices.set({})
+      this.saveFailed.set(false)
+    } catch {
+      // The choice stays in force on this page: hidden amounts must not come back.
+      this.saveFailed.set(true)
+    }
+  }
+
+  /** Returns what disconnects. */
+  connect(): () => void {
+    // A browser has six connections to a server, so hidden tabs give theirs back.
+    const follow = () => (document.hidden ? this.#close() : this.#open())
+    document.addEventListener('visibilitychange', follow)
+    follow()
+    const clock = window.setInterval(() => this.#refreshIfOutdated(), 1000)
+    return () => {
+      document.removeEventListener('visibilitychange', follow)
+      window.clearInterval(clock)
+      this.#close()
+    }
+  }
+
+  #open(): void {
+    this.#close()
+    let revision: number | undefined
+    const source = (this.#source = new EventSource(`${CHANNEL}/feed`))
+    source.addEventListener('message', ({ data }: MessageEvent<string>) => {
+      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the host and this script are one build
+      const feed = JSON.parse(data) as Feed
+      this.#skewMs = feed.nowMs - Date.now()
+      this.feed.set(feed)
+      this.isOffline.set(false)
+      if (feed.revision !== revision) this.#refresh()
+      revision = feed.revision
+    })
+    source.addEventListener('error', () => {
+      this.#close()
+      this.isOffline.set(true)
+      this.#reconnect = window.setTimeout(() => this.#open(), RECONNECT_MS)
+    })
+  }
+
+  #close(): void {
+    this.#source?.close()
+    window.clearTimeout(this.#reconnect)
+  }
+
+  #refresh(): void {
+    void this.#overview.refresh()
+    for (const [path, resource] of this.#resources) {
+      if (resource.cell.isWatched) void resource.refresh()
+      else if (this.#resources.size > KEPT_IDLE) this.#resources.delete(path)
+    }
+  }
+
+  /** The period and the day change with no request to tell of it. */
+  #refreshIfOutdated(): void {
+    const { data } = this.overview.get()
+    const validUntilMs = data?.day.find(({ toMs }) => toMs > data.nowMs)?.toMs ?? Infinity
+    if (!document.hidden && !this.isOffline.get() && this.now() >= validUntilMs) void this.#overview.refresh()
+  }
+}

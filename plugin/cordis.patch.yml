@@ -1,0 +1,3 @@
+- insert:
+    - id: wiremeter
+      name: dsh-wiremeter

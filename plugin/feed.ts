@@ -1,0 +1,25 @@
+import type { PublicPort } from '../proxy/contract/plugin.ts'
+
+/** Where the host serves the page, behind DSH's login. */
+export const CHANNEL = 'api/wiremeter'
+
+export type Activity =
+  | { kind: 'approval' | 'queued' | 'waiting' }
+  | { kind: 'retry'; attempt: number; code: string; status: number | null }
+  | { kind: 'tool'; name: string; preview: string; sinceMs: number; more: number }
+  | { kind: 'thinking' | 'writing'; tps: number | null }
+
+/** The host's live state. The page is sent all of it whenever any of it changes. */
+export interface Feed {
+  nowMs: number
+  meter: 'starting' | 'running' | 'down'
+  /** Why the meter is down. */
+  error: string | null
+  publicPort: PublicPort | null
+  /** Changes when the figures may have. */
+  revision: number
+  /** Calls that were not metered and that the ledger does not know of yet, for each session with its subagents. */
+  unmetered: Record<string, number>
+  /** For each session whose turn is running. */
+  activity: Record<string, Activity>
+}

@@ -1,0 +1,105 @@
+import type { Connection } from '../../proxy/contract/plugin.ts'
+import { CHANNEL, type Feed } from '../feed.ts'
+import type { FetchRoute } from './dsh.ts'
+
+const BATCH_MS = 60
+const HEARTBEAT_MS = 25_000
+const FORWARDED = {
+  overview: 'GET',
+  session: 'GET',
+  task: 'GET',
+  requests: 'GET',
+  usage: 'GET',
+  preferences: 'POST',
+}
+
+/** Serves the page through DSH's logged-in channel. The token is added here, and never goes to the page. */
+export class Channel {
+  readonly #feed: () => Feed
+  readonly #connection: () => Promise<Connection | null>
+  readonly #listeners = new Map<ReadableStreamDefaultController<Uint8Array>, NodeJS.Timeout>()
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(feed: () => Feed, connection: () => Promise<Connection | null>) {
+    this.#feed = feed
+    this.#connection = connection
+  }
+
+  get routes(): FetchRoute[] {
+    const route = (name: string, method: string, fetch: FetchRoute['fetch']): FetchRoute => ({
+      path: `/${CHANNEL}/${name}`,
+      methods: [method],
+      requestBody: 'buffered',
+      fetch,
+    })
+    return [
+      route('feed', 'GET', (request) => this.#stream(request.signal)),
+      ...Object.entries(FORWARDED).map(([name, method]) =>
+        route(name, method, (request) => this.#forward(name, request)),
+      ),
+    ]
+  }
+
+  /** Tells the pages of a change, in batches. */
+  publish(): void {
+    if (this.#listeners.size === 0) return
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined
+      for (const listener of this.#listeners.keys()) this.#send(listener)
+    }, BATCH_MS).unref()
+  }
+
+  close(): void {
+    for (const listener of this.#listeners.keys()) if (this.#forget(listener)) listener.close()
+  }
+
+  /** Each message holds the whole state, so a page that has fallen behind can skip some. */
+  #send(listener: ReadableStreamDefaultController<Uint8Array>): void {
+    if ((listener.desiredSize ?? 0) > 0)
+      listener.enqueue(Buffer.from(`data: ${JSON.stringify(this.#feed())}\n\n`))
+  }
+
+  #forget(listener: ReadableStreamDefaultController<Uint8Array>): boolean {
+    clearInterval(this.#listeners.get(listener))
+    return this.#listeners.delete(listener)
+  }
+
+  #stream(signal: AbortSignal): Response {
+    let own: ReadableStreamDefaultController<Uint8Array>
+    const source = {
+      start: (listener: typeof own) => {
+        own = listener
+        this.#listeners.set(listener, setInterval(() => this.#send(listener), HEARTBEAT_MS).unref())
+        this.#send(listener)
+        // DSH reads on after its client has left, until the stream ends.
+        signal.addEventListener('abort', () => this.#forget(listener) && listener.close())
+      },
+      cancel: () => void this.#forget(own),
+    }
+    return new Response(new ReadableStream(source, { highWaterMark: 64 }), {
+      headers: { 'content-type': 'text/event-stream', 'cache-control': 'no-store' },
+    })
+  }
+
+  async #forward(name: string, request: Request): Promise<Response> {
+    const headers = { 'content-type': 'application/json', 'cache-control': 'no-store' }
+    try {
+      const connection = await this.#connection()
+      if (!connection) throw new Error('down')
+      const response = await fetch(`${connection.url}/wiremeter/api/${name}${new URL(request.url).search}`, {
+        method: request.method,
+        headers: {
+          authorization: `Bearer ${connection.token}`,
+          'content-type': request.headers.get('content-type') ?? 'text/plain',
+        },
+        ...(request.method === 'POST' && { body: await request.arrayBuffer() }),
+      })
+      return new Response(await response.arrayBuffer(), { status: response.status, headers })
+    } catch {
+      return Response.json(
+        { error: { code: 'meter_down', message: 'The meter is not running.' } },
+        { status: 503, headers },
+      )
+    }
+  }
+}

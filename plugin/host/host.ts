@@ -1,0 +1,98 @@
+import { randomUUID } from 'node:crypto'
+import type { FromWorker, PublicPort } from '../../proxy/contract/plugin.ts'
+import type { Feed } from '../feed.ts'
+import { Channel } from './channel.ts'
+import { Outbox } from './outbox.ts'
+import { routeFetch } from './routing.ts'
+import { Scopes } from './scopes.ts'
+import { type Labels, Sessions } from './sessions.ts'
+import { Supervisor } from './supervisor.ts'
+
+/** Builds the host's parts and wires them. */
+export class Host {
+  readonly sessions = new Sessions((note) => this.#outbox.add(note))
+  readonly scopes = new Scopes(this.sessions, {
+    progressed: () => this.channel.publish(),
+    missed: ({ session }) => this.#countUnmetered(this.sessions.labelsOf(session)),
+  })
+  readonly channel: Channel = new Channel(
+    () => this.#feed(),
+    () => this.#supervisor.connection(),
+  )
+  readonly #supervisor: Supervisor
+  readonly #outbox = new Outbox((notes) => {
+    if (this.#supervisor.state === 'running') this.#supervisor.send({ type: 'notes', notes })
+    return this.#supervisor.state === 'running'
+  })
+  #hasPage = false
+  #publicPort: PublicPort | null = null
+  #revision = 0
+
+  constructor(workerScript: URL) {
+    this.#supervisor = new Supervisor(workerScript, {
+      message: (message) => this.#receive(message),
+      exited: () => {
+        this.#outbox.workerDied()
+        this.#publicPort = null
+        this.channel.publish()
+      },
+    })
+  }
+
+  /** Returns what stops it. */
+  start(): () => Promise<void> {
+    this.#supervisor.start()
+    const unroute = routeFetch({
+      scope: () => this.scopes.current,
+      labelsOf: (session) => this.sessions.labelsOf(session),
+      connection: (signal) => this.#supervisor.connection(signal),
+      onUnmetered: (labels) => this.#countUnmetered(labels),
+    })
+    return () => {
+      unroute()
+      this.channel.close()
+      this.#outbox.flush()
+      return this.#supervisor.close()
+    }
+  }
+
+  /** Without a page, as in a headless run, the public port stays shut. */
+  pageIsServed(): void {
+    this.#hasPage = true
+    if (this.#supervisor.state === 'running') this.#supervisor.send({ type: 'allow-public-port' })
+  }
+
+  #countUnmetered({ session, parent, turn }: Labels): void {
+    this.#outbox.add({ kind: 'unmetered', id: randomUUID(), atMs: Date.now(), session, parent, turn })
+    this.channel.publish()
+  }
+
+  #receive(message: FromWorker): void {
+    if (message.type === 'ready' && this.#hasPage) this.pageIsServed()
+    if (message.type === 'ready' || message.type === 'changed') this.#outbox.flush()
+    if (message.type === 'noted') this.#outbox.answered(message.count)
+    if (message.type === 'queued') this.sessions.turnOf(message.session)?.queued()
+    else if (message.type === 'public-port') this.#publicPort = message.state
+    else this.#revision++
+    this.channel.publish()
+  }
+
+  #feed(): Feed {
+    const unmetered: Feed['unmetered'] = {}
+    for (const note of this.#outbox.notes) {
+      if (note.kind === 'unmetered')
+        for (const session of this.sessions.lineOf(note.session))
+          unmetered[session] = (unmetered[session] ?? 0) + 1
+    }
+    const { state, error } = this.#supervisor
+    return {
+      nowMs: Date.now(),
+      meter: state,
+      error,
+      publicPort: this.#publicPort,
+      revision: this.#revision,
+      unmetered,
+      activity: this.sessions.activity,
+    }
+  }
+}

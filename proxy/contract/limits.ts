@@ -1,0 +1,3 @@
+/** Far above any real request, and low enough that sums stay exact. */
+export const MAX_COUNT = 1e12
+export const MAX_TEXT_LENGTH = 512

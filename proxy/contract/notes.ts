@@ -1,0 +1,35 @@
+import * as z from 'zod'
+
+// What the DSH plugin knows and the wire cannot show. It holds no text.
+
+const Count = z.int().min(0)
+
+const Turn = z.object({
+  kind: z.literal('turn'),
+  session: z.string(),
+  turn: Count,
+  startedAtMs: z.int(),
+  endedAtMs: z.int().nullable(),
+  /** Time in which at least one tool was running. */
+  toolMs: Count,
+  toolCalls: Count,
+  toolErrors: Count,
+  /** Tool calls with the same name and arguments as an earlier one of the turn. */
+  repeats: Count,
+  retries: Count,
+})
+export type Turn = z.infer<typeof Turn>
+
+/** A model call that left no record. */
+const Unmetered = z.object({
+  kind: z.literal('unmetered'),
+  id: z.string(),
+  atMs: z.int(),
+  session: z.string().nullable(),
+  parent: z.string().nullable(),
+  turn: Count.nullable(),
+})
+export type Unmetered = z.infer<typeof Unmetered>
+
+export const Note = z.discriminatedUnion('kind', [Turn, Unmetered])
+export type Note = z.infer<typeof Note>

@@ -1,0 +1,42 @@
+import type { Note } from './notes.ts'
+
+// Between the DSH plugin and the proxy in its worker thread. It imports no library, since DSH loads it at its start.
+
+export const DEEPSEEK_ORIGIN = 'https://api.deepseek.com'
+
+/** Honoured on the private port alone. */
+export const PLUGIN_HEADERS = {
+  key: 'x-wiremeter-plugin-key',
+  /** The origin that the call was meant for. */
+  target: 'x-wiremeter-target',
+  /** What to call that target in the ledger. */
+  upstream: 'x-wiremeter-upstream',
+} as const
+
+export type ToWorker =
+  | { type: 'notes'; notes: Note[] }
+  /** This DSH has a web page, so its user can ask for the public port. */
+  | { type: 'allow-public-port' }
+  | { type: 'close' }
+
+export interface Connection {
+  url: string
+  pluginKey: string
+  token: string
+  ledgerId: string
+}
+
+export interface PublicPort {
+  port: number
+  url: string | null
+  /** Why it is not open although it was asked for. */
+  error: string | null
+}
+
+export type FromWorker =
+  | ({ type: 'ready' } & Connection)
+  /** So many of the last notes, from the first on, are in the journal. */
+  | { type: 'noted'; count: number }
+  | { type: 'changed' }
+  | { type: 'queued'; session: string }
+  | { type: 'public-port'; state: PublicPort }

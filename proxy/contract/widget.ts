@@ -1,0 +1,114 @@
+import * as z from 'zod'
+import type { Problem, Totals } from './api.ts'
+import type { Cost, Currency, PerCurrency, Period, RequestRecord, UseKind } from './record.ts'
+import { TimeZone } from './time.ts'
+
+export const SessionQuery = z.strictObject({ session: z.string() })
+
+/** Without `turn`, the requests that belong to none. */
+export const TaskQuery = SessionQuery.extend({ turn: z.coerce.number().int().min(0).optional() })
+export type TaskQuery = z.infer<typeof TaskQuery>
+
+/** `tz` is the viewer's zone, and applies unless the config names one. */
+export const OverviewQuery = z.strictObject({ tz: TimeZone.optional().catch(undefined) })
+
+const CurrencyCode = z.string().regex(/^[A-Z]{3}$/, 'expected a currency code such as EUR')
+
+export const Preferences = z.object({
+  /** Null leaves it to the config, and then to the language. */
+  currency: CurrencyCode.nullable(),
+  /** Currencies that are converted, beside DeepSeek's own two. */
+  conversions: z.array(CurrencyCode).max(200),
+  hideAmounts: z.boolean(),
+  publicPort: z.boolean(),
+})
+export type Preferences = z.infer<typeof Preferences>
+
+export type CostPart = 'input' | 'cache' | 'output' | 'search'
+
+/** One turn of a session, with the subagents that it started. */
+export interface Task extends Totals {
+  turn: number | null
+  startedAtMs: number
+  periods: Period[]
+  subagents: number
+  unmetered: number
+  /** Time that the session itself waited for its model. */
+  modelMs: number | null
+  toolMs: number | null
+}
+
+/** What a session would have cost at other prices. */
+export interface Projection {
+  tariff: 'peak' | 'valley' | 'announced'
+  fromMs: number | null
+  cost: Cost
+}
+
+export interface SessionReport {
+  total: Totals
+  unmetered: number
+  /** Each of these two adds up to the total's cost. */
+  parts: Record<CostPart, Cost>
+  shares: Record<'own' | 'subagents', Cost>
+  subagents: number
+  /** What the cache hits would have cost more as misses. */
+  saved: Cost
+  projections: Projection[]
+  tasks: Task[]
+}
+
+export interface WorkingLine {
+  kind: 'input' | 'cacheRead' | 'cacheWrite' | 'output' | UseKind
+  count: number | null
+  /** Per million tokens, or per thousand uses. */
+  rate: Cost
+  amount: Cost
+}
+
+export interface TaskDetail {
+  /** The session's own requests come first, then those of each subagent. */
+  groups: { session: string; total: Totals; requests: (RequestRecord & { working: WorkingLine[] })[] }[]
+}
+
+export interface Today extends Totals {
+  unmetered: number
+}
+
+export type TokenRates = Record<'input' | 'cacheRead' | 'cacheWrite' | 'output', string | null>
+
+export interface ModelPrices {
+  upstream: string
+  model: string
+  own: boolean
+  from: string | null
+  tariffs: { period: Period; rates: PerCurrency<TokenRates | null> }[]
+}
+
+export interface ExchangeRates {
+  /** When the provider set them. */
+  atMs: number
+  /** Units of each currency for one dollar. */
+  perUsd: Record<string, number>
+}
+
+export interface Schedule {
+  period: Period
+  nextSwitch: { atMs: number; period: Period } | null
+  /** The viewer's day, from midnight to midnight. */
+  day: { fromMs: number; toMs: number; period: Period }[]
+  dayOff: 'weekend' | 'holiday' | null
+}
+
+export interface Overview extends Schedule {
+  nowMs: number
+  timeZone: string
+  /** The list that the config asks for. */
+  currency: Currency | null
+  /** Null if the ledger cannot be read. */
+  today: Today | null
+  prices: { checked: string; sources: string[]; models: ModelPrices[] }
+  preferences: Preferences
+  exchangeRates: ExchangeRates | null
+  problems: Problem[]
+}

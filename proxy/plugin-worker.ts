@@ -1,0 +1,89 @@
+import { randomBytes } from 'node:crypto'
+import { type MessagePort, parentPort } from 'node:worker_threads'
+import * as z from 'zod'
+import { App } from './app.ts'
+import { UpstreamUrl } from './contract/config.ts'
+import { messageOf, parseInput } from './contract/input.ts'
+import type { FromWorker, ToWorker } from './contract/plugin.ts'
+import { homeAt } from './home/paths.ts'
+import { routeForPlugin } from './relay/plugin-route.ts'
+
+// The proxy as the DSH plugin runs it. What is thrown here ends the thread, and the plugin shows why.
+
+const CHANGE_BATCH_MS = 20
+
+const Variables = z.object({
+  WIREMETER_HOME: z.string().optional(),
+  WIREMETER_CONFIG: z.string().optional(),
+  WIREMETER_UPSTREAM: UpstreamUrl.optional(),
+  WIREMETER_TOKEN: z.string().trim().optional(),
+  WIREMETER_HOST: z.string().default('127.0.0.1'),
+  WIREMETER_PORT: z.coerce.number().int().min(0).max(65_535).default(3088),
+})
+
+async function run(port: MessagePort): Promise<void> {
+  const post = (message: FromWorker) => port.postMessage(message, [])
+  const variables = parseInput(
+    Variables,
+    Object.fromEntries(Object.entries(process.env).filter(([, value]) => value !== '')),
+  )
+  const publicDoor = { host: variables.WIREMETER_HOST, port: variables.WIREMETER_PORT }
+  const pluginKey = randomBytes(24).toString('base64url')
+  let changeTimer: NodeJS.Timeout | undefined
+  let mayBePublic = false
+  let publicPort: Awaited<ReturnType<App['listen']>> | undefined
+  let lastSwitch = Promise.resolve()
+
+  const app = await App.start({
+    home: homeAt(variables.WIREMETER_HOME),
+    configFile: variables.WIREMETER_CONFIG,
+    upstream: variables.WIREMETER_UPSTREAM,
+    token: variables.WIREMETER_TOKEN,
+    env: process.env,
+    host: '127.0.0.1',
+    port: 0,
+    router: routeForPlugin(pluginKey),
+    onQueued: (session) => post({ type: 'queued', session }),
+    onChange: () => {
+      changeTimer ??= setTimeout(() => {
+        changeTimer = undefined
+        post({ type: 'changed' })
+        followPreference()
+      }, CHANGE_BATCH_MS)
+    },
+  })
+
+  async function switchPublicPort(): Promise<void> {
+    let error: string | null = null
+    if (mayBePublic && (await app.preferences.read()).publicPort) {
+      publicPort ??= await app
+        .listen(publicDoor)
+        .catch((cause: unknown) => void (error = messageOf(cause).replace('--port', 'WIREMETER_PORT')))
+    } else {
+      publicPort?.close()
+      publicPort = undefined
+    }
+    post({ type: 'public-port', state: { port: publicDoor.port, url: publicPort?.url ?? null, error } })
+  }
+
+  function followPreference(): void {
+    if (mayBePublic) lastSwitch = lastSwitch.then(switchPublicPort)
+  }
+
+  port.on('message', (message: ToWorker) => {
+    if (message.type === 'notes') {
+      const refused = message.notes.findIndex((note) => !app.note(note))
+      post({ type: 'noted', count: refused < 0 ? message.notes.length : refused })
+    } else if (message.type === 'allow-public-port') {
+      mayBePublic = true
+      followPreference()
+    } else {
+      mayBePublic = false
+      // In a worker this ends only the thread.
+      void app.close().finally(() => process.exit())
+    }
+  })
+  post({ type: 'ready', url: app.url, pluginKey, token: app.token, ledgerId: app.health().ledgerId })
+}
+
+if (parentPort) await run(parentPort)

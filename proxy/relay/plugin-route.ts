@@ -1,0 +1,31 @@
+import { timingSafeEqual } from 'node:crypto'
+import { DEEPSEEK_ORIGIN, PLUGIN_HEADERS } from '../contract/plugin.ts'
+import { DEEPSEEK } from '../contract/record.ts'
+import { routeByPath, type Router } from './routes.ts'
+
+/** The router of the private port, where the plugin and nobody else names a target for each request. */
+export function routeForPlugin(pluginKey: string): Router {
+  const expected = Buffer.from(pluginKey)
+  return ({ url: target = '', headers }, upstreams) => {
+    const given = Buffer.from(String(headers[PLUGIN_HEADERS.key]))
+    if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
+      return { code: 'private_port', message: 'this port serves the DSH plugin alone.' }
+    }
+    const url = URL.parse(String(headers[PLUGIN_HEADERS.target]))
+    if (!url || !/^https?:$/.test(url.protocol))
+      return { code: 'bad_target', message: 'the plugin named no target.' }
+    if (url.origin === DEEPSEEK_ORIGIN)
+      return routeByPath({ url: `/u/${DEEPSEEK}${target}`, headers }, upstreams)
+
+    const isBelow = (base: URL) =>
+      base.origin === url.origin && target.startsWith(base.pathname.replace(/\/?$/, '/'))
+    const configured = [...upstreams]
+      .filter(([, base]) => isBelow(base))
+      .toSorted(([, a], [, b]) => b.href.length - a.href.length)
+    // A name that belongs to another address would bring that upstream's prices with it.
+    const name = String(headers[PLUGIN_HEADERS.upstream] ?? '')
+    const upstream =
+      configured[0]?.[0] ?? (/^[\w.-]{1,64}$/.test(name) && !upstreams.has(name) ? name : url.host)
+    return { upstream, url, target, path: target }
+  }
+}

@@ -1,0 +1,106 @@
+import type { Totals } from '../contract/api.ts'
+import { type Cost, type Currency, type Facts, perCurrency, USE_KINDS } from '../contract/record.ts'
+import type { CostPart, WorkingLine } from '../contract/widget.ts'
+import { type Amounts, amountsOf, costOf } from '../pricing/cost.ts'
+import type { Money } from '../pricing/money.ts'
+import type { PriceList, Tariff } from '../pricing/price-list.ts'
+import { BILLED_TOKEN_KINDS, type BilledKind, listedRate } from '../pricing/rates.ts'
+import { Tally } from './tally.ts'
+
+/** One request with its price. */
+export interface Priced {
+  facts: Facts
+  tariff: Tariff
+  amounts: Amounts
+}
+
+export function priced(facts: Facts, prices: PriceList): Priced {
+  const tariff = prices.tariffAt(facts, facts.startedAtMs)
+  return { facts, tariff, amounts: amountsOf(facts, tariff) }
+}
+
+export function totalOf(requests: readonly Priced[]): Totals {
+  const tally = new Tally()
+  for (const { facts, amounts } of requests) {
+    const { tokens, uses, ttftMs, generationMs } = facts
+    const timedTokens = generationMs ? Math.max((tokens.output ?? 0) - 1, 0) : 0
+    const measures = {
+      input: tokens.input,
+      cacheRead: tokens.cacheRead,
+      cacheWrite: tokens.cacheWrite,
+      output: tokens.output,
+      reasoning: tokens.reasoning,
+      search: uses.search ?? 0,
+      fetch: uses.fetch ?? 0,
+      imageSearch: uses.imageSearch ?? 0,
+      requests: 1,
+      ttftCount: Number(ttftMs !== null),
+      ttftUs: Math.round((ttftMs ?? 0) * 1000),
+      timedTokens,
+      generationUs: timedTokens > 0 ? Math.round((generationMs ?? 0) * 1000) : 0,
+    }
+    tally.add(facts, measures, amounts)
+  }
+  return tally.totals()
+}
+
+/** Sums a figure over the requests that a total includes, so it is unknown exactly where the total is. */
+export function sumWithin(
+  total: Totals,
+  requests: readonly Priced[],
+  figure: (request: Priced, currency: Currency) => Money,
+): Cost {
+  const sumIn = (currency: Currency) =>
+    requests.reduce(
+      (sum, request) =>
+        request.facts.billable && request.amounts[currency] !== null ? sum + figure(request, currency) : sum,
+      0n,
+    )
+  return costOf(perCurrency((currency) => (total.cost[currency] === null ? null : sumIn(currency))))
+}
+
+function countOf({ tokens, uses }: Facts, kind: BilledKind): number | null {
+  return kind === 'search' || kind === 'fetch' || kind === 'imageSearch' ? (uses[kind] ?? 0) : tokens[kind]
+}
+
+export function partsOf(total: Totals, requests: readonly Priced[]): Record<CostPart, Cost> {
+  const part = (...kinds: BilledKind[]) =>
+    sumWithin(total, requests, ({ facts, tariff }, currency) =>
+      kinds.reduce(
+        (sum, kind) => sum + BigInt(countOf(facts, kind) ?? 0) * (tariff.rates[currency]?.[kind] ?? 0n),
+        0n,
+      ),
+    )
+  return {
+    input: part('input'),
+    cache: part('cacheRead', 'cacheWrite'),
+    output: part('output'),
+    search: part(...USE_KINDS),
+  }
+}
+
+export function savedByCache(total: Totals, requests: readonly Priced[]): Cost {
+  return sumWithin(total, requests, ({ facts, tariff }, currency) => {
+    const saving = (tariff.rates[currency]?.input ?? 0n) - (tariff.rates[currency]?.cacheRead ?? 0n)
+    return saving > 0n ? BigInt(facts.tokens.cacheRead ?? 0) * saving : 0n
+  })
+}
+
+/** Count times rate, for each kind that the request used or whose count is unknown. */
+export function workingOf({ facts, tariff }: Priced): WorkingLine[] {
+  if (facts.usage === 'none') return []
+  return [...BILLED_TOKEN_KINDS, ...USE_KINDS].flatMap((kind) => {
+    const count = countOf(facts, kind)
+    if (count === 0 || (count === null && kind === 'cacheWrite')) return []
+    const amounts = perCurrency((currency) => {
+      const rate = tariff.rates[currency]?.[kind] ?? null
+      return count === null || rate === null ? null : BigInt(count) * rate
+    })
+    return {
+      kind,
+      count,
+      rate: perCurrency((currency) => listedRate(tariff.rates[currency], kind)),
+      amount: costOf(amounts),
+    }
+  })
+}

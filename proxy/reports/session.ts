@@ -1,0 +1,114 @@
+import type { Totals } from '../contract/api.ts'
+import type { Facts } from '../contract/record.ts'
+import type { Projection, SessionReport, Task, TaskDetail, TaskQuery } from '../contract/widget.ts'
+import type { Store } from '../ledger/store.ts'
+import { amountsOf, recordOf } from '../pricing/cost.ts'
+import type { PriceList, Tariff } from '../pricing/price-list.ts'
+import { partsOf, type Priced, priced, savedByCache, sumWithin, totalOf, workingOf } from './bill.ts'
+import type { Lens } from './lens.ts'
+
+/** These run beside a turn or inside one of its tools, so they are no time spent waiting for the model. */
+const SIDE_PURPOSES = new Set(['title', 'search', 'tool'])
+
+/** A session's requests and those of its subagents, by the turn that they belong to. */
+function readFamily(store: Store, session: string, prices: PriceList) {
+  const sessions = store.requests.family(session)
+  const requests = store.requests.inSessions(sessions).map((facts) => priced(facts, prices))
+  const turns = store.notes.turnsOf(session)
+  // A subagent's records carry the turn of the session at the top, so its own turns are found by time.
+  const isSubagent = requests.some(({ facts }) => facts.session === session && facts.parent !== null)
+  const turnOf = (turn: number | null, atMs: number) =>
+    isSubagent && turns.length > 0
+      ? (turns.findLast(({ startedAtMs }) => startedAtMs <= atMs)?.turn ?? null)
+      : turn
+  return {
+    requests,
+    turns: new Map(turns.map((turn) => [turn.turn, turn])),
+    requestsByTurn: Map.groupBy(requests, ({ facts }) => turnOf(facts.turn, facts.startedAtMs)),
+    unmeteredByTurn: Map.groupBy(store.notes.unmeteredIn(sessions), ({ turn, atMs }) => turnOf(turn, atMs)),
+  }
+}
+
+export function sessionReport(store: Store, session: string, { prices }: Lens, nowMs: number): SessionReport {
+  const { requests, turns, requestsByTurn, unmeteredByTurn } = readFamily(store, session, prices)
+  const isOwn = ({ facts }: Priced) => facts.session === session
+  const countSubagents = (group: Priced[]) =>
+    new Set(group.filter((request) => !isOwn(request)).map(({ facts }) => facts.session)).size
+
+  const taskOf = (turn: number | null): Task => {
+    const group = requestsByTurn.get(turn) ?? []
+    const unmetered = unmeteredByTurn.get(turn) ?? []
+    const noted = turn === null ? undefined : turns.get(turn)
+    const waits = group
+      .filter(isOwn)
+      .flatMap(({ facts }) => (SIDE_PURPOSES.has(facts.purpose ?? '') ? [] : (facts.durationMs ?? [])))
+    return {
+      ...totalOf(group),
+      turn,
+      startedAtMs: noted?.startedAtMs ?? group[0]?.facts.startedAtMs ?? unmetered[0]?.atMs ?? nowMs,
+      periods: [...new Set(group.map(({ tariff }) => tariff.period))],
+      subagents: countSubagents(group),
+      unmetered: unmetered.length,
+      modelMs: waits.length === 0 ? null : Math.round(waits.reduce((sum, ms) => sum + ms)),
+      toolMs: noted && noted.toolCalls > 0 ? noted.toolMs : null,
+    }
+  }
+
+  const total = totalOf(requests)
+  const tasks = [...new Set([...requestsByTurn.keys(), ...unmeteredByTurn.keys()])].map(taskOf)
+  const costOfThose = (those: Priced[]) =>
+    sumWithin(total, those, ({ amounts }, currency) => amounts[currency] ?? 0n)
+  return {
+    total,
+    unmetered: tasks.reduce((sum, task) => sum + task.unmetered, 0),
+    parts: partsOf(total, requests),
+    shares: {
+      own: costOfThose(requests.filter(isOwn)),
+      subagents: costOfThose(requests.filter((request) => !isOwn(request))),
+    },
+    subagents: countSubagents(requests),
+    saved: savedByCache(total, requests),
+    projections: projectionsOf(total, requests, prices, nowMs),
+    tasks: tasks.toSorted((a, b) => a.startedAtMs - b.startedAtMs),
+  }
+}
+
+/** Only those that differ from what was paid. Each covers the same requests as the total. */
+function projectionsOf(total: Totals, requests: Priced[], prices: PriceList, nowMs: number): Projection[] {
+  const costAt = (tariffOf: (facts: Facts) => Tariff) =>
+    sumWithin(
+      total,
+      requests,
+      ({ facts, amounts }, currency) =>
+        amountsOf(facts, tariffOf(facts))[currency] ?? amounts[currency] ?? 0n,
+    )
+  const atPricesOf = (atMs: number) =>
+    costAt((facts) => prices.tariffAt(facts, atMs, prices.calendar.periodAt(facts.startedAtMs)))
+  const differ = (a: Projection['cost'], b: Projection['cost']) => a.USD !== b.USD || a.CNY !== b.CNY
+
+  const tariffs = (['peak', 'valley'] as const)
+    .map((tariff) => ({
+      tariff,
+      fromMs: null,
+      cost: costAt((facts) => prices.tariffAt(facts, facts.startedAtMs, tariff)),
+    }))
+    .filter(({ cost }) => differ(cost, total.cost))
+  const coming = prices.changesAfter(nowMs)
+  const present = coming.length > 0 ? atPricesOf(nowMs) : total.cost
+  const announced = coming
+    .map((fromMs): Projection => ({ tariff: 'announced', fromMs, cost: atPricesOf(fromMs) }))
+    .find(({ cost }) => differ(cost, present))
+  return announced ? [announced, ...tariffs] : tariffs
+}
+
+export function taskDetail(store: Store, { session, turn }: TaskQuery, { prices }: Lens): TaskDetail {
+  const requests = readFamily(store, session, prices).requestsByTurn.get(turn ?? null) ?? []
+  const groups = [...Map.groupBy(requests, ({ facts }) => facts.session ?? session)].map(([name, group]) => ({
+    session: name,
+    total: totalOf(group),
+    requests: group.map((request) =>
+      Object.assign(recordOf(request.facts, prices), { working: workingOf(request) }),
+    ),
+  }))
+  return { groups: groups.toSorted((a, b) => Number(b.session === session) - Number(a.session === session)) }
+}

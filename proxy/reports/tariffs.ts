@@ -1,0 +1,41 @@
+import { perCurrency } from '../contract/record.ts'
+import type { Overview, Schedule } from '../contract/widget.ts'
+import { priceNameOf } from '../pricing/cost.ts'
+import type { PriceList } from '../pricing/price-list.ts'
+import { perMillion } from '../pricing/rates.ts'
+import type { Lens } from './lens.ts'
+
+export function scheduleAt({ prices: { calendar }, zone }: Lens, nowMs: number): Schedule {
+  const date = zone.dateAt(nowMs)
+  const day: Schedule['day'] = []
+  for (let fromMs = zone.startOf(date); fromMs < zone.endOf(date);) {
+    const toMs = Math.min(calendar.nextSwitch(fromMs)?.atMs ?? Infinity, zone.endOf(date))
+    day.push({ fromMs, toMs, period: calendar.periodAt(fromMs) })
+    fromMs = toMs
+  }
+  return {
+    period: calendar.periodAt(nowMs),
+    nextSwitch: calendar.nextSwitch(nowMs),
+    day,
+    dayOff: calendar.dayOffAt(nowMs),
+  }
+}
+
+/** The rates in force for every model that has a price. */
+export function ratesAt(prices: PriceList, nowMs: number): Overview['prices'] {
+  const models = prices.models.flatMap(({ upstream, model }) => {
+    const tariffIn = (period: 'peak' | 'valley') =>
+      prices.tariffAt({ upstream, model, protocol: null, requestedModel: null }, nowMs, period)
+    const peak = tariffIn('peak')
+    const price = priceNameOf(peak)
+    if (!price) return []
+    const tariffs = (peak.period === 'flat' ? [peak] : [peak, tariffIn('valley')]).map(
+      ({ period, rates }) => ({
+        period,
+        rates: perCurrency((currency) => perMillion(rates[currency])),
+      }),
+    )
+    return { upstream, model, own: price.own, from: price.from, tariffs }
+  })
+  return { checked: prices.data.book.checked, sources: prices.data.book.sources, models }
+}

@@ -1,0 +1,72 @@
+import * as z from 'zod'
+import type { ExchangeRates } from '../contract/widget.ts'
+import { readJsonFile, writeJsonFile } from '../home/json-file.ts'
+import type { Outbound } from '../relay/outbound.ts'
+import { DAY_MS, HOUR_MS } from '../time/zone.ts'
+
+const TIMEOUT_MS = 10_000
+const MAX_BYTES = 256 * 1024
+
+const PerUsd = z
+  .record(z.string(), z.number().positive())
+  .refine(({ USD, CNY }) => USD === 1 && CNY !== undefined)
+/** The service answers 200 for an error too. */
+const Reply = z.object({
+  result: z.literal('success'),
+  time_last_update_unix: z.int().min(0).max(1e11),
+  rates: PerUsd,
+})
+const Saved = z.object({ fetchedAtMs: z.number(), atMs: z.number(), perUsd: PerUsd })
+type Saved = z.infer<typeof Saved>
+
+interface Parts {
+  path: string
+  url(): string
+  outbound: Outbound
+  now(): number
+  onFetched(): void
+}
+
+/** Exchange rates for currencies that DeepSeek has no list in. The last good ones stay until better ones come. */
+export class ExchangeRateSource {
+  readonly #parts: Parts
+  #triedAtMs = -Infinity
+  /** Stands in for a file that cannot be written. */
+  #fetched: Saved | undefined
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+  }
+
+  /** Never waits for the network. A fetch that succeeds is not repeated for a day, and one that fails for an hour. */
+  async current(): Promise<ExchangeRates | null> {
+    const stored = Saved.safeParse(await readJsonFile(this.#parts.path)).data
+    const saved = stored && stored.fetchedAtMs >= (this.#fetched?.fetchedAtMs ?? 0) ? stored : this.#fetched
+    const nowMs = this.#parts.now()
+    if (Math.abs(nowMs - (saved?.fetchedAtMs ?? -Infinity)) >= DAY_MS && nowMs - this.#triedAtMs >= HOUR_MS) {
+      this.#triedAtMs = nowMs
+      this.#fetch(nowMs).catch(() => {})
+    }
+    return saved ? { atMs: saved.atMs, perUsd: saved.perUsd } : null
+  }
+
+  async #fetch(fetchedAtMs: number): Promise<void> {
+    const url = new URL(this.#parts.url())
+    const request = {
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method: 'GET',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    }
+    const { body } = await this.#parts.outbound.dispatcherFor(url).request(request)
+    const chunks: Buffer[] = []
+    let bytes = 0
+    for await (const chunk of body as AsyncIterable<Buffer>) {
+      if ((bytes += chunk.length) > MAX_BYTES) return
+      chunks.push(chunk)
+    }
+    const { time_last_update_unix, rates } = Reply.parse(JSON.parse(Buffer.concat(chunks).toString()))
+    this.#fetched = { fetchedAtMs, atMs: time_last_update_unix * 1000, perUsd: rates }
+    await writeJsonFile(this.#parts.path, this.#fetched).finally(() => this.#parts.onFetched())
+  }
+}
