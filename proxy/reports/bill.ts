@@ -63,19 +63,21 @@ function countOf({ tokens, uses }: Facts, kind: BilledKind): number | null {
   return kind === 'search' || kind === 'fetch' || kind === 'imageSearch' ? (uses[kind] ?? 0) : tokens[kind]
 }
 
+/** DSH searches the web through a model call of its own, so all of such a call counts as search. */
 export function partsOf(total: Totals, requests: readonly Priced[]): Record<CostPart, Cost> {
-  const part = (...kinds: BilledKind[]) =>
+  const isSearch = ({ purpose }: Facts) => purpose === 'search' || purpose === 'fetch'
+  const part = (kinds: readonly BilledKind[], kindsOfSearch: readonly BilledKind[] = []) =>
     sumWithin(total, requests, ({ facts, tariff }, currency) =>
-      kinds.reduce(
+      (isSearch(facts) ? kindsOfSearch : kinds).reduce(
         (sum, kind) => sum + BigInt(countOf(facts, kind) ?? 0) * (tariff.rates[currency]?.[kind] ?? 0n),
         0n,
       ),
     )
   return {
-    input: part('input'),
-    cache: part('cacheRead', 'cacheWrite'),
-    output: part('output'),
-    search: part(...USE_KINDS),
+    input: part(['input']),
+    cache: part(['cacheRead', 'cacheWrite']),
+    output: part(['output']),
+    search: part(USE_KINDS, [...BILLED_TOKEN_KINDS, ...USE_KINDS]),
   }
 }
 

@@ -57,6 +57,7 @@ export async function startProxy({ config, home = tempHome(config), at = OFF_PEA
     home,
     notices,
     close,
+    now: () => clock.ms,
     setTime: (instant) => (clock.ms = Date.parse(instant)),
   }
 }

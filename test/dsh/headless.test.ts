@@ -1,0 +1,76 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { agentProvider } from '../support/agent-provider.ts'
+import { serve, wiremeter } from '../support/command.ts'
+import { dshFor, hasDsh } from '../support/dsh.ts'
+import { gitUrl, packedArchive } from '../support/package.ts'
+import { startProvider } from '../support/provider.ts'
+
+const SEARCH = {
+  'Search the web': [{ tool: { name: 'web_search', input: { queries: ['carts'] } } }, { text: 'Searched.' }],
+}
+
+async function setUp() {
+  const agent = agentProvider(SEARCH)
+  const provider = await startProvider(agent.handle)
+  const dsh = dshFor(provider)
+  const metered = async () => JSON.parse((await wiremeter(dsh.home, ['report', '--json'])).stdout).total
+  return { agent, provider, dsh, metered }
+}
+
+describe.skipIf(!hasDsh)('a headless run of the real DSH', { timeout: 240_000 }, () => {
+  it('leaves its records behind with the plugin from a git URL, whose command can be run', async () => {
+    const { agent, dsh, metered } = await setUp()
+    const url = await gitUrl()
+    await dsh.plugin('headless', 'add', `--allow-build=dsh-wiremeter@${url}`, url)
+    expect((await dsh.run(['headless', 'Search the web'])).stdout).toContain('Searched.')
+    expect(await metered()).toMatchObject({ requests: agent.calls, cost: { USD: agent.usd() } })
+    expect(await dsh.plugin('headless', 'exec', 'wiremeter', 'report')).toMatchObject({
+      stdout: expect.stringMatching(new RegExp(`Total +${agent.calls} `)),
+    })
+  })
+
+  it("meters a provider that is not DeepSeek's, with no set-up", async () => {
+    const [{ dsh }, acme] = [await setUp(), await startProvider()]
+    await dsh.plugin('headless', 'add', await packedArchive())
+    const providers = {
+      acme: {
+        api: 'openai-completions',
+        baseURL: `${acme.url}/v1`,
+        apiKeyEnv: 'DEEPSEEK_API_KEY',
+        models: [{ id: 'acme-1' }],
+      },
+    }
+    const patch = join(dsh.workspace, 'acme.yml')
+    writeFileSync(
+      patch,
+      JSON.stringify([
+        { id: 'llm-pi-ai', config: { providers } },
+        { id: 'agent-default-model', config: { provider: 'acme', model: 'acme-1' } },
+      ]),
+    )
+    expect((await dsh.run(['headless', '--patch', patch, 'Say hello'])).stdout).toContain('Hello')
+    expect(await dsh.records()).toMatchObject(
+      acme.calls.map(() => ({
+        upstream: 'acme',
+        model: 'acme-1',
+        protocol: 'chat',
+        turn: 1,
+        tokens: { output: 50 },
+        cost: null,
+      })),
+    )
+  })
+
+  it('is metered by its base URLs alone, without the plugin', async () => {
+    const { agent, provider, dsh, metered } = await setUp()
+    const { url, records } = await serve(dsh.home, provider.url, { env: dsh.clock })
+    await dsh.run(['headless', 'Search the web'], {
+      DEEPSEEK_BASE_URL: `${url}/anthropic`,
+      DEEPSEEK_SEARCH_BASE_URL: `${url}/anthropic/v1`,
+    })
+    expect(await metered()).toMatchObject({ requests: agent.calls, cost: { USD: agent.usd() } })
+    expect((await records())[0].session).toMatch(/^session-/)
+  })
+})

@@ -1,0 +1,348 @@
+import { once } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { apply } from '../../dist/host.js'
+import { writeJsonFile } from '../../proxy/home/json-file.ts'
+import { send } from '../support/client.ts'
+import { serve } from '../support/command.ts'
+import { chat, messages } from '../support/frames.ts'
+import { tempHome, writeConfig } from '../support/home.ts'
+import { answering, sendJson, startProvider } from '../support/provider.ts'
+import { startProxy } from '../support/proxy.ts'
+
+const DEEPSEEK = `https://api.deepseek.com${messages.path}`
+const post = (headers) => ({
+  method: 'POST',
+  headers,
+  body: JSON.stringify({ model: 'deepseek-flash', messages: [] }),
+})
+const session = (id, header = {}) => ({ id, header: { cwd: '/项目/shop', ...header } })
+const subagent = (id, parentSession) => session(id, { origin: 'subagent', parentSession })
+
+/** The built host with its real worker, in a stand-in for DSH's context. */
+async function loadHost({ config, hasPage = true, home = tempHome(config), port = '0' } = {}) {
+  const provider = await startProvider()
+  const realFetch = globalThis.fetch
+  const sent = []
+  const network = (input, init) => {
+    const url = new URL(input.url ?? input)
+    sent.push({ url, headers: new Headers(init?.headers) })
+    return realFetch(url.hostname === '127.0.0.1' ? input : `${provider.url}/direct${url.pathname}`, init)
+  }
+  vi.stubGlobal('fetch', network)
+  for (const [name, value] of Object.entries({ HOME: home.directory, UPSTREAM: provider.url, PORT: port }))
+    vi.stubEnv(`WIREMETER_${name}`, value)
+  const workers = []
+  const noteWorker = (worker) => workers.push(worker)
+  process.on('worker', noteWorker)
+
+  const [hooks, routes] = [{}, {}]
+  let unload
+  const connection = { fetch: { register: (route) => (routes[route.path] = route.fetch) } }
+  apply({
+    effect: (setUp) => (unload = setUp()),
+    on: (name, hook) => (hooks[name] = hook),
+    inject: (_, use) => hasPage && use({ connection }),
+  })
+  onTestFinished(async () => {
+    await unload()
+    await Promise.all(workers.map((worker) => worker.terminate()))
+    process.off('worker', noteWorker)
+    vi.unstubAllGlobals()
+    vi.unstubAllEnvs()
+  })
+
+  const route = (path, init) =>
+    routes[`/api/wiremeter/${path.split('?')[0]}`](
+      new Request(`http://dsh.invalid/api/wiremeter/${path}`, init),
+    )
+  const ask = async (path) => (await route(path)).json()
+  return {
+    provider,
+    home,
+    sent,
+    workers,
+    network,
+    unload,
+    route,
+    ask,
+    records: async () => (await ask('requests')).requests.toReversed(),
+    choose: (choice) =>
+      route('preferences', {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(choice),
+      }),
+    emit: (who, type, data = {}, time = Date.now()) => hooks['session/event'](who, { type, data, time }),
+    tool: (name, who, work) => hooks['tools/execute']({ name, agent: { session: who } }, work),
+    stream: (options, produce) => hooks['llm/stream']({ provider: 'deepseek-official', ...options }, produce),
+    model(options, url = DEEPSEEK) {
+      const produce = async function* () {
+        yield { type: 'text-delta', text: await (await fetch(url, post())).text() }
+      }
+      return Array.fromAsync(this.stream(options, produce))
+    },
+    async feed() {
+      const reader = (await route('feed')).body.getReader()
+      const { value } = await reader.read()
+      await reader.cancel()
+      return JSON.parse(Buffer.from(value).toString().slice('data: '.length))
+    },
+  }
+}
+
+describe('routing', () => {
+  it("meters a call made while the worker starts, and passes a signed-in user's token like a key", async () => {
+    const host = await loadHost()
+    const response = await fetch(new Request(DEEPSEEK, post({ 'x-dsh-auth-token': 'signed-in' })))
+    expect([response.url, (await response.json()).model]).toEqual([DEEPSEEK, 'deepseek-flash'])
+    const [{ url, headers }] = host.provider.calls
+    expect([url, headers['x-dsh-auth-token'], Object.keys(headers).join()]).toEqual([
+      messages.path,
+      'signed-in',
+      expect.not.stringContaining('wiremeter'),
+    ])
+    expect(await host.records()).toMatchObject([
+      { upstream: 'deepseek', purpose: 'plugin', session: null, key: expect.any(String), usage: 'reported' },
+    ])
+  })
+
+  it("meters another provider's model, unpriced until the user gives a price", async () => {
+    const [host, acme] = [await loadHost(), await startProvider()]
+    await host.model({ provider: 'acme', sessionId: 's' }, acme.url + chat.path)
+    expect(acme.calls.map(({ url }) => url)).toEqual([chat.path])
+    expect(await host.records()).toMatchObject([
+      { upstream: 'acme', model: 'deepseek-flash', session: 's', cost: null },
+    ])
+    writeConfig(host.home, {
+      prices: [
+        { upstream: 'acme', model: 'deepseek-flash', currency: 'USD', input: 1, cacheRead: 1, output: 1 },
+      ],
+    })
+    await expect.poll(() => host.records()).toMatchObject([{ cost: { USD: '0.00105' } }])
+  })
+
+  it("does not give DeepSeek's prices to a base URL that points elsewhere", async () => {
+    const [host, gateway] = [await loadHost(), await startProvider()]
+    await host.model({}, gateway.url + messages.path)
+    await host.model({}, host.provider.url + messages.path)
+    expect(await host.records()).toMatchObject([
+      { upstream: `127.0.0.1:${gateway.port}`, cost: null },
+      { upstream: 'deepseek' },
+    ])
+  })
+
+  it('leaves all other traffic alone', async () => {
+    const [host, other] = [await loadHost(), await startProvider()]
+    await fetch(other.url + chat.path, post())
+    await host.tool('web_fetch', session('s'), () => fetch(`${other.url}/page`))
+    await host.tool('mcp', session('s'), () => fetch(`${other.url}/messages`, post()))
+    await host.model({ provider: 'acme' }, `${other.url}/oauth/token`)
+    expect(host.sent.map(({ url, headers }) => [url.origin, [...headers]])).toEqual(
+      Array.from({ length: 4 }, () => [other.url, []]),
+    )
+    expect(await host.records()).toEqual([])
+  })
+
+  it('follows a redirect without taking our headers or the key to another origin', async () => {
+    const [host, elsewhere] = [await loadHost(), await startProvider()]
+    host.provider.handle = ({ response }) =>
+      response.writeHead(307, { location: `${elsewhere.url}/moved` }).end()
+    expect((await fetch(DEEPSEEK, post({ authorization: 'Bearer k' }))).status).toBe(200)
+    expect(Object.keys(elsewhere.calls[0].headers).join()).not.toMatch(/wiremeter|authorization/)
+    await expect(fetch(DEEPSEEK, { ...post(), redirect: 'error' })).rejects.toThrow('fetch failed')
+  })
+
+  it('honours a target only on the private port, and only from the plugin', async () => {
+    const [host, other] = [await loadHost(), await startProvider()]
+    await fetch(DEEPSEEK, post())
+    const { url, headers } = host.sent.at(-1)
+    const aimed = { 'x-wiremeter-target': other.url }
+    expect((await send(url.origin, chat.path, { headers: aimed })).status).toBe(403)
+    await host.choose({ publicPort: true })
+    await expect.poll(async () => (await host.feed()).publicPort?.url).toBeTruthy()
+    await send((await host.feed()).publicPort.url, chat.path, {
+      headers: { ...aimed, 'x-wiremeter-plugin-key': headers.get('x-wiremeter-plugin-key') },
+    })
+    expect([other.calls.length, host.provider.calls.length]).toEqual([0, 2])
+  })
+
+  it('leaves a call to a wiremeter of another home to that one, labelled, and says that it is not in this total', async () => {
+    const host = await loadHost()
+    const other = await startProxy({ upstream: host.provider.url })
+    await host.model({ sessionId: 's', purpose: 'compaction' }, other.url + messages.path)
+    expect(await other.record()).toMatchObject({ session: 's', purpose: 'compaction' })
+    await expect
+      .poll(() => host.ask('session?session=s'))
+      .toMatchObject({ total: { requests: 0 }, unmetered: 1 })
+  })
+
+  it('meters a search once whose base URL is a wiremeter of the same home', async () => {
+    const host = await loadHost()
+    const { url } = await serve(host.home, host.provider.url)
+    await host.tool('web_search', session('s'), () => fetch(url + messages.path, post()))
+    expect(await host.records()).toMatchObject([{ session: 's', purpose: 'search' }])
+  })
+})
+
+describe('labels', () => {
+  it('give a subagent at any depth the turn that started it, until it is given more work; a fork is on its own', async () => {
+    const host = await loadHost()
+    const [root, child, grandchild] = [
+      session('root'),
+      subagent('child', 'root'),
+      subagent('grandchild', 'child'),
+    ]
+    host.emit(root, 'turn/start', { turn: 4 })
+    host.emit(child, 'turn/start', { turn: 1 })
+    host.emit(root, 'turn/start', { turn: 5 })
+    host.emit(grandchild, 'turn/start', { turn: 1 })
+    host.emit(session('fork', { parentSession: 'root' }), 'turn/start', { turn: 9 })
+    for (const sessionId of ['root', 'child', 'grandchild', 'fork']) await host.model({ sessionId })
+    host.emit(root, 'tool/call', { name: 'send_message', arguments: '{"agent_id":"child"}' })
+    await host.model({ sessionId: 'child', purpose: 'session-title' })
+    expect(
+      (await host.records()).map((record) => [
+        record.session,
+        record.parent,
+        record.turn,
+        record.purpose,
+        record.project,
+      ]),
+    ).toEqual([
+      ['root', null, 5, 'chat', '/项目/shop'],
+      ['child', 'root', 4, 'chat', '/项目/shop'],
+      ['grandchild', 'child', 4, 'chat', '/项目/shop'],
+      ['fork', null, 9, 'chat', '/项目/shop'],
+      ['child', 'root', 5, 'title', '/项目/shop'],
+    ])
+  })
+
+  it('count a model that answered without fetch as not metered, but not one that failed before sending', async () => {
+    const host = await loadHost()
+    for (const chunk of [{ type: 'text-delta', text: 'Hi' }, { type: 'finish' }])
+      await Array.fromAsync(
+        host.stream({ provider: 'socket', sessionId: 's' }, () => ReadableStream.from([chunk])),
+      )
+    await expect.poll(async () => (await host.ask('session?session=s')).unmetered).toBe(1)
+    expect((await host.feed()).unmetered).toEqual({})
+  })
+})
+
+describe('the activity of a turn', () => {
+  it('is the first that matches, and ends with the turn, which leaves its tool time', async () => {
+    const [host, root] = [await loadHost(), session('s')]
+    const after = async (type, data, time) => {
+      host.emit(root, type, data, time)
+      return (await host.feed()).activity.s
+    }
+    expect(await after('turn/start', { turn: 1 })).toEqual({ kind: 'waiting' })
+    await host.model({ sessionId: 's' })
+    await after('tool/call', { callId: 'a', name: 'bash', arguments: '{"command":"npm\\n test"}' }, 1000)
+    expect(await after('tool/call', { callId: 'b', name: 'read', arguments: '{' }, 1500)).toEqual({
+      kind: 'tool',
+      name: 'bash',
+      preview: 'npm test',
+      sinceMs: 1000,
+      more: 1,
+    })
+    expect(await after('llm/retry', { retry: 2, failure: { code: 'SERVER', status: 503 } })).toEqual({
+      kind: 'retry',
+      attempt: 2,
+      code: 'SERVER',
+      status: 503,
+    })
+    expect(await after('approval/asked', { id: 'x' })).toEqual({ kind: 'approval' })
+    await after('approval/decided', { id: 'x' })
+    await after('step/start')
+    expect(await after('tool/result', { message: { toolCallId: 'a' } }, 3000)).toMatchObject({
+      name: 'read',
+      more: 0,
+    })
+    await after('tool/result', { message: { toolCallId: 'b' } }, 3500)
+    for await (const _ of host.stream({ sessionId: 's' }, () =>
+      ReadableStream.from([{ type: 'reasoning-delta', text: 'Hm' }]),
+    )) {
+      expect((await host.feed()).activity.s).toEqual({ kind: 'thinking', tps: null })
+    }
+    expect(await after('turn/end')).toBeUndefined()
+    await expect
+      .poll(async () => (await host.ask('session?session=s')).tasks)
+      .toMatchObject([{ turn: 1, toolMs: 2500 }])
+  })
+})
+
+describe('it never stops DSH', () => {
+  it('goes direct while the worker cannot start, says why, and counts the calls once it can', async () => {
+    const host = await loadHost({ config: 'currency: EUR' })
+    host.emit(subagent('child', 's'), 'turn/start', { turn: 1 })
+    await host.model({ sessionId: 'child' })
+    expect(host.provider.calls.map(({ url }) => url)).toEqual([`/direct${messages.path}`])
+    expect(await host.feed()).toMatchObject({
+      error: expect.stringContaining('config.yaml:1: currency'),
+      unmetered: { s: 1, child: 1 },
+    })
+    writeConfig(host.home, '')
+    await expect.poll(() => host.ask('session?session=s')).toMatchObject({ unmetered: 1 })
+    expect(await host.feed()).toMatchObject({ meter: 'running', error: null })
+  })
+
+  it('never sends a call twice that the dead worker may have sent, and records it as interrupted', async () => {
+    const host = await loadHost()
+    host.provider.handle = () => host.workers[0].terminate()
+    await expect(fetch(DEEPSEEK, post())).rejects.toThrow('fetch failed')
+    expect(host.provider.calls).toHaveLength(1)
+    host.provider.handle = answering()
+    await expect.poll(() => host.records().catch(() => null)).toMatchObject([{ outcome: 'interrupted' }])
+  })
+
+  it('puts fetch back when it is unloaded, and lets an open call finish', async () => {
+    const host = await loadHost()
+    host.provider.handle = () => {}
+    const open = fetch(DEEPSEEK, post())
+    await expect.poll(() => host.provider.calls).toHaveLength(1)
+    const exited = once(host.workers[0], 'exit')
+    await host.unload()
+    expect(globalThis.fetch).toBe(host.network)
+    sendJson(host.provider.calls[0].response, { late: true })
+    expect(await (await open).json()).toEqual({ late: true })
+    await exited
+  })
+
+  it('stands aside under a wrapper that came later', async () => {
+    const host = await loadHost()
+    const ours = globalThis.fetch
+    const later = (globalThis.fetch = (input, init) => ours(input, init))
+    await host.unload()
+    await fetch(DEEPSEEK, post())
+    expect([globalThis.fetch, host.provider.calls[0].url]).toEqual([later, `/direct${messages.path}`])
+  })
+})
+
+describe('the public port', () => {
+  it('opens and shuts with its switch, and names a port that is in use', async () => {
+    const taken = await startProvider()
+    const host = await loadHost({ port: String(taken.port) })
+    const state = async () => (await host.feed()).publicPort
+    await expect.poll(state).toEqual({ port: taken.port, url: null, error: null })
+    await host.choose({ publicPort: true })
+    await expect.poll(state).toMatchObject({ url: null, error: expect.stringContaining('is in use') })
+    taken.stop()
+    await host.choose({ publicPort: true })
+    await expect.poll(state).toMatchObject({ url: taken.url, error: null })
+    expect((await send(taken.url, '/metrics', { method: 'GET' })).text).toContain('wiremeter_cost_total')
+    await host.choose({ publicPort: false })
+    await expect.poll(state).toMatchObject({ url: null })
+    await expect(send(taken.url, '/metrics', { method: 'GET' })).rejects.toThrow('ECONNREFUSED')
+  })
+
+  it('stays shut in a headless run', async () => {
+    const free = await startProvider()
+    free.stop()
+    const host = await loadHost({ hasPage: false, port: String(free.port) })
+    await writeJsonFile(host.home.preferences, { publicPort: true })
+    await host.model({})
+    await delay(300)
+    await expect(send(free.url, '/metrics', { method: 'GET' })).rejects.toThrow('ECONNREFUSED')
+  })
+})

@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { homeAt } from '../../proxy/home/paths.ts'
+import { jsonLines, launch, ROOT, wiremeter } from './command.ts'
+import { DSH } from './fetch-dsh.ts'
+import { tempDirectory } from './home.ts'
+
+export const hasDsh = existsSync(DSH)
+
+const PRELOAD = fileURLToPath(new URL('dsh-preload.cjs', import.meta.url))
+
+/** Variables that set a process's clock going from an instant. */
+export function clockAt(instant) {
+  return {
+    NODE_OPTIONS: `--require ${JSON.stringify(PRELOAD)}`,
+    TEST_CLOCK_SHIFT_MS: String(Date.parse(instant) - Date.now()),
+  }
+}
+
+/** A real DSH with homes of its own, in front of a fake provider. */
+export function dshFor(provider, { root = tempDirectory(), env: extra } = {}) {
+  const workspace = join(root, 'shop')
+  mkdirSync(workspace, { recursive: true })
+  const home = homeAt(join(root, 'meter'))
+  const killFile = join(root, 'kill')
+  const clock = clockAt('2026-12-29T12:00Z')
+  const env = {
+    ...clock,
+    PATH: join(ROOT, 'node_modules', '.bin') + delimiter + process.env.PATH,
+    DSH_HOME: join(root, 'dsh'),
+    DSH_TELEMETRY_MODE: 'DISABLED',
+    DEEPSEEK_API_KEY: 'sk-test-marker',
+    WIREMETER_HOME: home.directory,
+    WIREMETER_UPSTREAM: provider.url,
+    WIREMETER_PORT: '0',
+    TEST_PROVIDER: provider.url,
+    TEST_KILL_FILE: killFile,
+    ...extra,
+  }
+  const start = (args, more) => launch(DSH, args, { cwd: workspace, env: { ...env, ...more } })
+  const run = async (args, more) => {
+    const result = await start(args, more).exited
+    if (result.code !== 0) throw new Error(`dsh ${args.join(' ')} failed:\n${result.stdout}${result.stderr}`)
+    return result
+  }
+  return {
+    home,
+    workspace,
+    killFile,
+    clock,
+    dshHome: env.DSH_HOME,
+    run,
+    plugin: (profile, ...args) => run(['plugin', '--profile', profile, ...args], { NODE_OPTIONS: '' }),
+    records: async () => jsonLines((await wiremeter(home, ['export'])).stdout),
+    async web(more, args = []) {
+      const running = start(['web', ...args, '--no-open', '--port', '0'], more)
+      const [link] = await running.printed(/http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/)
+      const stop = () => {
+        running.child.kill()
+        return running.exited
+      }
+      return { ...running, link, stop }
+    },
+  }
+}
+
+/** Goes through DSH's first visit, and opens the workspace. */
+export async function firstVisit(page, link, workspace) {
+  await page.goto(link)
+  await page.getByRole('button', { name: /^(Continue|继续)$/ }).click()
+  await page
+    .getByRole('button', { name: /Add workspace|添加工作区/ })
+    .first()
+    .click()
+  await page.getByRole('button', { name: /Edit path|编辑路径/ }).click()
+  await page.keyboard.press('ControlOrMeta+a')
+  await page.keyboard.type(workspace)
+  await page.keyboard.press('Enter')
+  await page.getByRole('button', { name: /^(Open|打开)$/ }).click()
+  await page.getByRole('dialog').waitFor({ state: 'hidden' })
+}
+
+export async function say(page, text) {
+  await page.getByRole('textbox').last().fill(text)
+  await page.keyboard.press('Enter')
+}

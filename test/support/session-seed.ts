@@ -1,0 +1,52 @@
+import { factsOf, NO_TOKENS } from './facts.ts'
+import { openStore } from './store.ts'
+
+const turnNote = (session, turn, at, rest) => ({
+  kind: 'turn',
+  session,
+  turn,
+  startedAtMs: Date.parse(at),
+  endedAtMs: Date.parse(at) + 9000,
+  toolMs: 0,
+  toolCalls: 0,
+  toolErrors: 0,
+  repeats: 0,
+  retries: 0,
+  ...rest,
+})
+
+/**
+ * Session "s" on Flash, in USD. A whole request costs 0.1848 at peak and 0.0924 off-peak.
+ * Turn 1, at peak: a request, and one each by a subagent and by its subagent, which ends off-peak.
+ * Turn 2, off-peak: a request, and a search of 0.0015.
+ */
+export function seedSession(home) {
+  const call = (at, session, turn, rest) =>
+    factsOf({ at: `2026-12-29T${at}Z`, session, turn, purpose: 'chat', durationMs: 4000, ...rest })
+  openStore(home).add(
+    [
+      call('09:58', 's', 1, { ttftMs: 400, generationMs: 1_000_000 }),
+      call('09:59', 'child', 1, { parent: 's' }),
+      call('10:30', 'grandchild', 1, { parent: 'child' }),
+      call('10:10', 's', 2, { ttftMs: 900, durationMs: 45_200 }),
+      call('10:11', 's', 2, {
+        purpose: 'search',
+        tokens: { input: 10_000, cacheRead: 0, output: 0 },
+        uses: { search: 1 },
+      }),
+      call('11:00', 'fork', 3),
+      call('11:10', 'partial', 1, {
+        usage: 'estimated',
+        outcome: 'cancelled',
+        tokens: { ...NO_TOKENS, output: 1000 },
+      }),
+      call('11:11', 'partial', 1, { model: 'acme-1' }),
+    ],
+    [
+      turnNote('s', 1, '2026-12-29T09:58Z', { toolCalls: 2, toolMs: 1500 }),
+      turnNote('s', 2, '2026-12-29T10:10Z'),
+      turnNote('child', 7, '2026-12-29T09:58:30Z'),
+    ],
+  )
+  return home
+}

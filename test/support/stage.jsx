@@ -1,0 +1,62 @@
+// A stand-in for DSH's page: its module loader, slots, locale and theme, on whichever React it is bundled with.
+import * as React from 'react'
+import * as ReactDom from 'react-dom'
+import { createRoot } from 'react-dom/client'
+import * as jsxRuntime from 'react/jsx-runtime'
+
+const modules = { react: React, 'react-dom': ReactDom, 'react/jsx-runtime': jsxRuntime }
+const query = new URLSearchParams(location.search)
+const views = {}
+const listeners = new Set()
+let active = 'en'
+const locale = {
+  getSnapshot: () => ({ active }),
+  subscribe: (listener) => (listeners.add(listener), () => listeners.delete(listener)),
+}
+const context = {
+  locale,
+  effect: (setUp) => setUp(),
+  inject: (_services, use) => use(context),
+  slots: { inject: (_name, register) => register(), register: ({ name }, View) => (views[name] = View) },
+}
+const outline = [{ turn: 1, prompt: '<b>Fix</b> the cart' }]
+const props = {
+  sessionId: query.get('session'),
+  useProjection: () => outline,
+  session: { blank: query.has('blank') },
+}
+
+function Page() {
+  const {
+    'conversation.chat.turnTail': Tail,
+    'conversation.input.dock': Above,
+    'conversation.composer.dock': Dock,
+    'settings.section': Settings,
+  } = views
+  return (
+    <React.StrictMode>
+      {query.has('settings') && <Settings />}
+      <Tail {...props} turn={query.has('broken') ? null : { turn: 1 }} />
+      <Tail {...props} turn={{ turn: 2 }} />
+      <footer>
+        <Above {...props} />
+        <button type="button">Send</button>
+        {!query.has('blank') && <Dock {...props} />}
+      </footer>
+    </React.StrictMode>
+  )
+}
+
+Object.assign(window, {
+  reactVersion: React.version,
+  setLanguage(language) {
+    active = language
+    for (const listener of listeners) listener()
+  },
+  __ModuleLoader__: {
+    load({ factory }) {
+      factory((name) => modules[name]).apply(context)
+      createRoot(document.querySelector('main')).render(<Page />)
+    },
+  },
+})
