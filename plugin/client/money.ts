@@ -13,7 +13,9 @@ const isListed = (code: string): code is Currency => code === 'USD' || code === 
 
 /** A currency's code begins with its country's, and that gives its customs. */
 function localeOf(code: string): string {
-  return code === 'EUR' ? 'de-DE' : new Intl.Locale(`und-${code.slice(0, 2)}`).maximize().toString()
+  const region = code === 'EUR' ? 'DE' : code.slice(0, 2)
+  // With its script named, Chromium would fall back to the language's main country.
+  return `${new Intl.Locale(`und-${region}`).maximize().language}-${region}`
 }
 
 export interface MoneyChoice {
