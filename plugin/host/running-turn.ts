@@ -12,9 +12,10 @@ const MIN_SPEED_MS = 500
 export class RunningTurn {
   readonly note: Turn
   readonly #tools = new Map<string, { name: string; preview: string; sinceMs: number }>()
-  readonly #approvals = new Set<string>()
+  /** The tool call that each open question is about. */
+  readonly #approvals = new Map<string, string>()
   readonly #seenCalls = new Set<string>()
-  #toolsSinceMs = 0
+  #lastEventMs = 0
   #retry: Extract<Activity, { kind: 'retry' }> | null = null
   #model: 'waiting' | 'queued' | 'thinking' | 'writing' = 'waiting'
   #output: { firstMs: number; lastMs: number; tokens: number } | null = null
@@ -48,11 +49,15 @@ export class RunningTurn {
   }
 
   observe({ type, time, data }: SessionEvent): void {
+    // Waiting for the user is no tool time.
+    if (this.#tools.size > 0 && this.#approvals.size === 0)
+      this.note.toolMs += Math.max(time - this.#lastEventMs, 0)
+    this.#lastEventMs = time
     if (type === 'tool/call') this.#startTool(data.callId ?? '', data.name ?? '', data.arguments ?? '', time)
     else if (type === 'tool/result')
-      this.#endTool(data.message?.toolCallId ?? '', data.message?.isError === true, time)
-    else if (type === 'approval/asked') this.#approvals.add(data.id ?? '')
-    else if (type === 'approval/decided') this.#approvals.delete(data.id ?? '')
+      this.#endTool(data.message?.toolCallId ?? '', data.message?.isError === true)
+    else if (type === 'approval/asked') this.#approvals.set(data.id ?? '', data.callId ?? '')
+    else if (type === 'approval/decided') this.#endApproval(data.id ?? '', time)
     else if (type === 'step/start') this.#retry = null
     else if (type === 'llm/retry') {
       this.note.retries++
@@ -63,7 +68,6 @@ export class RunningTurn {
         status: data.failure?.status ?? null,
       }
     } else if (type === 'turn/end') {
-      for (const callId of this.#tools.keys()) this.#endTool(callId, false, time)
       this.note.endedAtMs = time
     }
   }
@@ -89,7 +93,6 @@ export class RunningTurn {
   }
 
   #startTool(callId: string, name: string, args: string, time: number): void {
-    if (this.#tools.size === 0) this.#toolsSinceMs = time
     this.#tools.set(callId, { name, preview: previewOf(args), sinceMs: time })
     this.note.toolCalls++
     const call = `${name} ${args}`
@@ -97,10 +100,14 @@ export class RunningTurn {
     this.#seenCalls.add(call)
   }
 
-  #endTool(callId: string, failed: boolean, time: number): void {
-    if (!this.#tools.delete(callId)) return
-    if (failed) this.note.toolErrors++
-    if (this.#tools.size === 0) this.note.toolMs += Math.max(time - this.#toolsSinceMs, 0)
+  #endTool(callId: string, failed: boolean): void {
+    if (this.#tools.delete(callId) && failed) this.note.toolErrors++
+  }
+
+  #endApproval(id: string, time: number): void {
+    const tool = this.#tools.get(this.#approvals.get(id) ?? '')
+    if (tool) tool.sinceMs = time
+    this.#approvals.delete(id)
   }
 }
 

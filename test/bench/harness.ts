@@ -5,6 +5,21 @@ import { Pool } from 'undici'
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
+/** Rows for `console.table`, each with two figures and their ratio. */
+export function comparison(baseName, ownName) {
+  const rows = {}
+  const rounded = (figure) => Number(figure.toPrecision(3))
+  return {
+    rows,
+    compare: (name, base, own) =>
+      (rows[name] = {
+        [baseName]: rounded(base),
+        [ownName]: rounded(own),
+        ratio: Number((own / base).toFixed(2)),
+      }),
+  }
+}
+
 /** Starts a server script with the probe in it, and waits until it listens. */
 export async function start(script, args = []) {
   const startedMs = performance.now()

@@ -5,7 +5,7 @@ import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { measure, median, promptOf, start } from './harness.ts'
+import { comparison, measure, median, promptOf, start } from './harness.ts'
 
 const BIN = '../../dist/wiremeter.js'
 const ROUNDS = 3
@@ -28,13 +28,7 @@ const LOADS = {
 const provider = await start('provider.ts')
 const home = mkdtempSync(join(tmpdir(), 'wiremeter-bench-'))
 const startProxy = () => start(BIN, ['serve', '--port', '0', '--home', home, '--upstream', provider.url])
-const rows = {}
-const compare = (name, pipe, wiremeter) =>
-  (rows[name] = {
-    pipe: Number(pipe.toPrecision(3)),
-    wiremeter: Number(wiremeter.toPrecision(3)),
-    ratio: Number((wiremeter / pipe).toFixed(2)),
-  })
+const { rows, compare } = comparison('pipe', 'wiremeter')
 let callsMetered = 0
 
 async function withBoth(use) {

@@ -69,7 +69,17 @@ describe.skipIf(!hasDsh || !CHROMIUM)('the plugin in the real DSH', { timeout: 2
     const { agent, dsh, page, pill, panel, peek, ask, expectTotal, activity } = await install({
       'Say hello': [{ before: queue.promise, text: 'Hello there.' }],
       'Use a tool': [
-        { tool: { name: 'bash', input: { command: 'echo prompt-marker', description: 'Echo' } } },
+        {
+          tool: {
+            name: 'bash',
+            input: {
+              command: 'sleep 2 # prompt-marker',
+              description: 'Wait',
+              sandbox_permissions: 'danger-full-access',
+              justification: 'A test',
+            },
+          },
+        },
         { text: 'Tool used.' },
       ],
       'Search the web': [
@@ -105,7 +115,18 @@ describe.skipIf(!hasDsh || !CHROMIUM)('the plugin in the real DSH', { timeout: 2
       0,
     ])
 
-    await ask('Use a tool', 'Tool used.')
+    await say(page, 'Use a tool')
+    // DSH's own card covers the composer, and our line with it.
+    await activity.getByText('Waiting for your approval').waitFor({ state: 'attached' })
+    await page
+      .getByRole('button', { name: /^Allow/ })
+      .first()
+      .click()
+    await activity.getByText('sleep 2').waitFor()
+    await page
+      .getByRole('button', { name: /^Turn cost/ })
+      .nth(1)
+      .waitFor()
     await ask('Search the web', 'Searched.')
     await ask('Delegate it', 'Delegated.')
     await say(page, 'Try twice')

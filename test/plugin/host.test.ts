@@ -246,17 +246,18 @@ describe('the activity of a turn', () => {
       sinceMs: 1000,
       more: 1,
     })
-    expect(await after('llm/retry', { retry: 2, failure: { code: 'SERVER', status: 503 } })).toEqual({
+    expect(await after('llm/retry', { retry: 2, failure: { code: 'SERVER', status: 503 } }, 1600)).toEqual({
       kind: 'retry',
       attempt: 2,
       code: 'SERVER',
       status: 503,
     })
-    expect(await after('approval/asked', { id: 'x' })).toEqual({ kind: 'approval' })
-    await after('approval/decided', { id: 'x' })
-    await after('step/start')
+    expect(await after('approval/asked', { id: 'x', callId: 'b' }, 2000)).toEqual({ kind: 'approval' })
+    await after('approval/decided', { id: 'x' }, 2800)
+    await after('step/start', {}, 2900)
     expect(await after('tool/result', { message: { toolCallId: 'a' } }, 3000)).toMatchObject({
       name: 'read',
+      sinceMs: 2800,
       more: 0,
     })
     await after('tool/result', { message: { toolCallId: 'b' } }, 3500)
@@ -268,7 +269,7 @@ describe('the activity of a turn', () => {
     expect(await after('turn/end')).toBeUndefined()
     await expect
       .poll(async () => (await host.ask('session?session=s')).tasks)
-      .toMatchObject([{ turn: 1, toolMs: 2500 }])
+      .toMatchObject([{ turn: 1, toolMs: 1700 }])
   })
 })
 

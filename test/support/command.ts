@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
-import { onTestFinished } from 'vitest'
 import { clientOf, TOKEN } from './proxy.ts'
+import { atEnd } from './cleanup.ts'
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 export const BIN = fileURLToPath(new URL('../../dist/wiremeter.js', import.meta.url))
@@ -21,7 +21,7 @@ export function launch(command, args, { env, input, ...options } = {}) {
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))
   child.stdin.on('error', () => {}).end(input)
   const exited = once(child, 'close').then(([code, signal]) => ({ code, signal, ...output }))
-  onTestFinished(async () => {
+  atEnd(async () => {
     child.kill('SIGKILL')
     await exited
   })

@@ -28,6 +28,8 @@ export function dshFor(provider, { root = tempDirectory(), env: extra } = {}) {
   const env = {
     ...clock,
     PATH: join(ROOT, 'node_modules', '.bin') + delimiter + process.env.PATH,
+    // DSH reloads a plugin whose files change, and a hard link made by another test's install counts as a change.
+    npm_config_package_import_method: 'copy',
     DSH_HOME: join(root, 'dsh'),
     DSH_TELEMETRY_MODE: 'DISABLED',
     DEEPSEEK_API_KEY: 'sk-test-marker',
@@ -82,6 +84,6 @@ export async function firstVisit(page, link, workspace) {
 }
 
 export async function say(page, text) {
-  await page.getByRole('textbox').last().fill(text)
+  await page.locator('[role=textbox][contenteditable=true]').last().fill(text)
   await page.keyboard.press('Enter')
 }

@@ -1,13 +1,13 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { onTestFinished } from 'vitest'
 import { homeAt } from '../../proxy/home/paths.ts'
 import { loadSettings } from '../../proxy/home/settings.ts'
+import { atEnd } from './cleanup.ts'
 
 export function tempDirectory(prefix = 'wiremeter-test-') {
   const directory = mkdtempSync(join(tmpdir(), prefix))
-  onTestFinished(() => rmSync(directory, { recursive: true, force: true, maxRetries: 5 }))
+  atEnd(() => rmSync(directory, { recursive: true, force: true, maxRetries: 5 }))
   return directory
 }
 

@@ -42,5 +42,5 @@ export async function gitUrl() {
     '--message',
     'test',
   )
-  return `git+${pathToFileURL(copy).href}`
+  return `git+${pathToFileURL(copy).href}#${(await run(copy, 'git', 'rev-parse', 'HEAD')).trim()}`
 }

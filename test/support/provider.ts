@@ -1,8 +1,8 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { buffer } from 'node:stream/consumers'
-import { onTestFinished } from 'vitest'
 import { chat, messages, responses, SMALL, wholeStream } from './frames.ts'
+import { atEnd } from './cleanup.ts'
 
 export const SSE = { 'content-type': 'text/event-stream; charset=utf-8' }
 
@@ -12,7 +12,7 @@ export async function listenForTest(server, port = 0) {
     server.close()
     server.closeAllConnections?.()
   }
-  onTestFinished(stop)
+  atEnd(stop)
   return { server, stop, port: server.address().port, url: `http://127.0.0.1:${server.address().port}` }
 }
 

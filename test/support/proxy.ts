@@ -1,9 +1,10 @@
-import { expect, onTestFinished } from 'vitest'
+import { expect } from 'vitest'
 import { App } from '../../proxy/app.ts'
 import { open, send } from './client.ts'
 import { chat } from './frames.ts'
 import { tempHome } from './home.ts'
 import { startProvider } from './provider.ts'
+import { atEnd } from './cleanup.ts'
 
 export const TOKEN = 'test-token'
 export const PEAK = '2026-09-14T02:00Z'
@@ -50,7 +51,7 @@ export async function startProxy({ config, home = tempHome(config), at = OFF_PEA
   const app = await App.start({ home, ...defaults, ...options })
   let closing
   const close = () => (closing ??= app.close(AbortSignal.abort()))
-  onTestFinished(close)
+  atEnd(close)
   return {
     ...clientOf(app.url),
     app,

@@ -1,9 +1,9 @@
-import { onTestFinished } from 'vitest'
 import { Store } from '../../proxy/ledger/store.ts'
+import { atEnd } from './cleanup.ts'
 
 export function openStore(home) {
   const store = new Store(home.ledger, 1000)
-  onTestFinished(() => store.close())
+  atEnd(() => store.close())
   return store
 }
 

@@ -1,0 +1,110 @@
+// Takes the pictures for the docs in the real DSH, with a fake provider behind it. An argument names another folder, and asks for every view.
+import { join } from 'node:path'
+import { agentProvider } from './support/agent-provider.ts'
+import { launchBrowser } from './support/browser.ts'
+import { cleanUp } from './support/cleanup.ts'
+import { ROOT } from './support/command.ts'
+import { clockAt, dshFor, firstVisit, say } from './support/dsh.ts'
+import { setup } from './support/fetch-dsh.ts'
+import { packedArchive } from './support/package.ts'
+import { startProvider } from './support/provider.ts'
+
+const STORIES = {
+  en: {
+    title: 'Cart total is wrong',
+    prompts: [
+      'Why is the cart total off by a cent?',
+      'Fix it, and check the other totals',
+      'Write the changelog entry',
+    ],
+    answers: [
+      'Each line is rounded before the sum, so three lines of 0.335 come to 1.02 and not 1.01.',
+      'The sum now uses whole cents. A subagent is checking invoices and refunds.',
+      'Cart totals are rounded once, after the sum.',
+    ],
+  },
+  zh: {
+    title: '购物车总价有误',
+    prompts: ['购物车总价为什么差一分钱？', '修好它，再检查其他合计', '写一条更新日志'],
+    answers: [
+      '每一行都在求和之前取整，所以三行 0.335，合计是 1.02，而不是 1.01。',
+      '现在按整数分求和，子智能体正在检查发票，以及退款。',
+      '购物车总价，改为求和之后，只取整一次。',
+    ],
+  },
+}
+const PICTURES = {
+  'en-light': ['overview'],
+  'en-dark': ['tasks'],
+  'zh-light': ['prices'],
+  'zh-dark': ['overview'],
+}
+const TABS = ['overview', 'prices', 'tasks', 'currency']
+const [folder = join(ROOT, 'docs/images'), wantsAll = process.argv.length > 2] = process.argv.slice(2)
+
+setup()
+const browser = await launchBrowser()
+const archive = await packedArchive()
+
+for (const [language, { title, prompts, answers }] of Object.entries(STORIES)) {
+  const script = {
+    title,
+    [prompts[0]]: [{ tool: { name: 'web_search', input: { queries: ['rounding'] } } }, { text: answers[0] }],
+    [prompts[1]]: [
+      { tool: { name: 'subagent', input: { description: 'Totals', prompt: 'Check totals' } } },
+      { text: answers[1] },
+    ],
+    [prompts[2]]: [{ text: answers[2] }],
+  }
+  const countsOf = (call, { tools }) =>
+    tools
+      ? { hit: 38_400 * call, miss: Math.round(61_000 / call), output: 40 }
+      : { hit: 0, miss: 180, output: 6 }
+  const clock = clockAt('2026-12-29T11:20Z')
+  const dsh = dshFor(await startProvider(agentProvider(script, { gapMs: 30, countsOf }).handle), {
+    env: clock,
+  })
+  await dsh.plugin('web', 'add', archive)
+  const page = await browser.newPage({
+    viewport: { width: 1120, height: 700 },
+    deviceScaleFactor: 1.5,
+    locale: language,
+    timezoneId: 'Asia/Shanghai',
+  })
+  await page.addInitScript(`{ const now = Date.now; Date.now = () => now() + ${clock.TEST_CLOCK_SHIFT_MS} }`)
+  await firstVisit(page, (await dsh.web()).link, dsh.workspace)
+  for (const [index, prompt] of prompts.entries()) {
+    await say(page, prompt)
+    await page.getByText(answers[index]).waitFor()
+    await page.waitForTimeout(2500)
+  }
+  const shoot = (name) =>
+    page.waitForTimeout(400).then(() => page.screenshot({ path: join(folder, `${name}.png`) }))
+  await page.locator('[data-composer-dock] .wm-pill').click()
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme })
+    for (const tab of wantsAll ? TABS : PICTURES[`${language}-${colorScheme}`]) {
+      await page.locator('.wm-tabs button').nth(TABS.indexOf(tab)).click()
+      if (tab === 'prices') await page.getByRole('switch').click()
+      if (tab === 'tasks') await page.locator('.wm-task button').nth(2).click()
+      await shoot(`${tab}-${language}-${colorScheme}`)
+    }
+  }
+  if (wantsAll) {
+    await page.locator('.wm-turn .wm-pill').last().click()
+    await shoot(`turn-${language}`)
+    await page.setViewportSize({ width: 400, height: 700 })
+    await page.keyboard.press('Escape')
+    await shoot(`narrow-${language}`)
+    await page.locator('[data-composer-dock] .wm-pill').click()
+    await page.locator('.wm-tabs button').nth(2).click()
+    await shoot(`narrow-tasks-${language}`)
+    await page.setViewportSize({ width: 1120, height: 700 })
+    await page.getByRole('button', { name: /Account menu|账[户号]菜单/ }).click()
+    await page.getByRole('menuitem', { name: /Settings|设置/ }).click()
+    await page.getByRole('button', { name: 'Wiremeter', exact: true }).click()
+    await shoot(`settings-${language}`)
+  }
+}
+await browser.close()
+await cleanUp()
