@@ -14,6 +14,7 @@ function TitledPanel({
   useProjection = noOutline,
   ...panel
 }: Omit<PanelProps, 'titles'> & Pick<SessionProps, 'useProjection'>) {
+  // oxlint-disable-next-line react/hooks -- DSH hands its hooks to a view as props
   const outline = useProjection('turnOutline')
   const titles = useMemo(() => new Map(outline?.map(({ turn, prompt }) => [turn, prompt])), [outline])
   return <Panel {...panel} titles={titles} />

@@ -42,8 +42,8 @@ export class Channel {
 
   /** Tells the pages of a change, in batches. */
   publish(): void {
-    if (this.#listeners.size === 0) return
-    this.#timer ??= setTimeout(() => {
+    if (this.#listeners.size === 0 || this.#timer) return
+    this.#timer = setTimeout(() => {
       this.#timer = undefined
       for (const listener of this.#listeners.keys()) this.#send(listener)
     }, BATCH_MS).unref()

@@ -86,7 +86,7 @@ for (let round = 0; round < ROUNDS; round++) {
     await timeClick(page.getByRole('button', { name: /^Session cost/ })),
     await timeClick(page.getByRole('tab', { name: 'Tasks' })),
   ])
-  if ((await page.locator('.wm-task').first().innerText()).includes('Turn 500') === false)
+  if (!(await page.locator('.wm-task').first().innerText()).includes('Turn 500'))
     throw new Error('The panel lacks the last turn.')
   await page.keyboard.press('Escape')
 }

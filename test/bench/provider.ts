@@ -13,7 +13,7 @@ async function answer({ headers }, response) {
   if (!headers['x-frames'] && !headers['x-mib'])
     return response.writeHead(200, { 'content-type': 'application/json' }).end(body)
   response.writeHead(200, { 'content-type': 'text/event-stream' }).write(messages.open(MODEL, SMALL))
-  for (let sent = 0; sent < Number(headers['x-frames']); sent++) {
+  for (let sent = 0; sent < Number(headers['x-frames']) && !response.destroyed; sent++) {
     response.write(frame)
     await delay(Number(headers['x-gap-ms']))
   }

@@ -75,7 +75,7 @@ const single = await race({
 compare('one 400 kB call: first byte, ms', ...single('firstByteMs'))
 
 await withBoth(async (servers) => {
-  for (const mib of [64, 1024]) {
+  for (const mib of [512, 2048]) {
     const work = { calls: 1, atOnce: 1, body: promptOf(1000), headers: { 'x-mib': String(mib) } }
     compare(
       `a ${mib} MiB reply: peak memory, MiB`,

@@ -198,11 +198,7 @@ describe('exchange rates', () => {
     const second = await setUp({ home: first.home, at: '2026-12-30T11:00Z' })
     await expect.poll(() => euro(second)).toBe(0.9)
     expect(source.calls).toHaveLength(1)
-    for (const [hour, reply] of [
-      ['13', { result: 'error' }],
-      ['15', good(-1)],
-      ['17', good(0.8)],
-    ]) {
+    for (const [hour, reply] of Object.entries({ 13: { result: 'error' }, 15: good(-1), 17: good(0.8) })) {
       const calls = source.calls.length
       source.handle = ({ response }) => sendJson(response, reply)
       second.setTime(`2026-12-30T${hour}:00Z`)

@@ -108,7 +108,7 @@ function Panel({ trigger, label, className, onClose, children }: PanelProps) {
     <dialog
       ref={panel}
       open
-      role="dialog"
+
       tabIndex={-1}
       aria-label={label}
       lang={t.locale}

@@ -1,0 +1,130 @@
+// A year of history at two sizes: how long each query takes, and whether a stream notices.
+import { fork } from 'node:child_process'
+import { once } from 'node:events'
+import { createWriteStream, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
+import { setTimeout as delay } from 'node:timers/promises'
+import { cleanUp } from '../support/cleanup.ts'
+import { BIN, serve } from '../support/command.ts'
+import { tempDirectory, tempHome, writeConfig } from '../support/home.ts'
+import { comparison, median, start } from './harness.ts'
+
+const YEAR_MS = 365 * 86_400_000
+const config = { timezone: 'Asia/Shanghai' }
+const QUERIES = {
+  metrics: '/metrics',
+  "the widget's overview": '/wiremeter/api/overview',
+  'a session': '/wiremeter/api/session?session=session-1000',
+  'a page of requests': '/wiremeter/api/requests',
+  ...Object.fromEntries(
+    ['model', 'day', 'project', 'session'].map((by) => [
+      `usage by ${by}`,
+      `/wiremeter/api/usage?by=${by}&limit=50`,
+    ]),
+  ),
+}
+
+/** Round the clock for a year: sessions of 50 requests, three at a time, in 12 projects, with 3 models, 3 purposes and 2 keys. */
+function* history(records) {
+  const firstMs = Date.now() - YEAR_MS
+  for (let index = 0; index < records; index++) {
+    const session = Math.floor(index / 150) * 3 + (index % 3)
+    const project = (session * 7) % 12
+    const line = {
+      id: `${index.toString(36).padStart(8, '0')}-0123456789abcdef-0`,
+      startedAt: new Date(firstMs + (index / records) * YEAR_MS).toISOString(),
+      model: ['deepseek-flash', 'deepseek-flash', 'deepseek-v4-pro', 'deepseek-flash', 'own-model'][
+        session % 5
+      ],
+      tokens: {
+        input: 200 + (index % 3000),
+        cacheRead: index % 150 < 3 ? 0 : 40_000 + (index % 9000),
+        output: 100 + (index % 700),
+      },
+      ttftMs: 300 + (index % 900),
+      durationMs: 6000,
+      generationMs: 5000,
+      session: `session-${session}`,
+      turn: 1 + Math.floor((index % 150) / 15),
+      project: `/projects/${project}`,
+      purpose: index % 50 === 0 ? 'title' : index % 23 === 0 ? 'search' : 'chat',
+      key: `key-${project % 2}`,
+    }
+    yield `${JSON.stringify(line)}\n`
+  }
+}
+
+async function importInto(home, records) {
+  const file = join(tempDirectory(), 'history.jsonl')
+  await pipeline(Readable.from(history(records)), createWriteStream(file))
+  const report =
+    'data:text/javascript,process.on("beforeExit",()=>process.connected&&(process.send(process.resourceUsage().maxRSS),process.disconnect()))'
+  const startedMs = performance.now()
+  const child = fork(BIN, ['import', file, '--home', home.directory], {
+    execArgv: ['--import', report],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  })
+  const [[peakKib]] = await Promise.all([once(child, 'message'), once(child, 'exit')])
+  return {
+    'import, records/s': records / ((performance.now() - startedMs) / 1000),
+    'import, peak MiB': peakKib / 1024,
+    'bytes a record': statSync(home.ledger).size / records,
+  }
+}
+
+async function timed(work) {
+  const startedMs = performance.now()
+  await work()
+  return performance.now() - startedMs
+}
+
+async function measure(records, upstream) {
+  const home = tempHome(config)
+  const figures = await importInto(home, records)
+  const proxy = await serve(home, upstream)
+  const ask = async (path) => {
+    const { status, text } = await proxy.get(path)
+    if (status !== 200) throw new Error(text)
+  }
+  if ((await proxy.usage()).total.requests !== records) throw new Error('Records are missing.')
+
+  const stream = await proxy.stream({}, { headers: { 'x-frames': '100000', 'x-gap-ms': '10' } }).response
+  const arrivals = []
+  stream.on('data', () => arrivals.push(performance.now()))
+  for (const [name, path] of Object.entries(QUERIES)) {
+    const times = []
+    for (let round = 0; round < 7; round++) times.push(await timed(() => ask(path)))
+    figures[`${name}, ms`] = median(times)
+  }
+  figures['a new price in the totals, ms'] = await timed(async () => {
+    writeConfig(home, {
+      ...config,
+      prices: [
+        {
+          model: 'own-model',
+          from: new Date(Date.now() - YEAR_MS / 4).toISOString(),
+          currency: 'USD',
+          input: 1,
+          cacheRead: 1,
+          output: 1,
+        },
+      ],
+    })
+    while ((await proxy.usage()).rows.find(({ key }) => key === 'own-model').cost.USD === null)
+      await delay(20)
+  })
+  figures["a stream's latest frame meanwhile, ms"] =
+    Math.max(...arrivals.slice(1).map((ms, index) => ms - arrivals[index])) - 10
+  stream.destroy()
+  await cleanUp()
+  return figures
+}
+
+const provider = await start('provider.ts')
+const [small, large] = [await measure(100_000, provider.url), await measure(1_000_000, provider.url)]
+await provider.stop()
+const { rows, compare } = comparison('100,000', '1,000,000')
+for (const name of Object.keys(small)) compare(name, small[name], large[name])
+console.table(rows)
