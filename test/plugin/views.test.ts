@@ -142,7 +142,7 @@ describe.skipIf(!CHROMIUM).each([18, 19])('the views on React %i', (react) => {
     })
     await openTab('Currency')
     expect(await panel.getByRole('button', { name: /^Add / }).count()).toBeGreaterThanOrEqual(40)
-    await page.getByRole('radio', { name: /CNY/ }).check()
+    await page.getByRole('radio', { name: /^CNY/ }).check()
     await expectText(pill, '¥3.71 · Off-peak')
     expect(rates.calls).toEqual([])
     await page.getByRole('searchbox').fill('colomb')
@@ -160,7 +160,7 @@ describe.skipIf(!CHROMIUM).each([18, 19])('the views on React %i', (react) => {
     await expectText(pill, '≈44,47\u00a0₽ · Off-peak')
 
     await openTab('Currency')
-    await page.getByRole('radio', { name: /USD/ }).check()
+    await page.getByRole('radio', { name: /^USD/ }).check()
     await page.getByRole('switch', { name: 'Hide amounts' }).click()
     for (const tab of TABS) {
       await openTab(tab)

@@ -47,11 +47,11 @@ describe('the config', () => {
   })
 
   it('reads a file with CR line ends and numbers in quotes', () => {
-    expect(settingsWith('# Mine\rtimeouts:\r  drainSeconds: "5"\r').timeouts.drainSeconds).toBe(5)
+    expect(settingsWith('# Mine\rtimeouts:\r  drainSeconds: "5"\r').config.timeouts.drainSeconds).toBe(5)
   })
 
   it('may be empty, and waits half an hour by default', () => {
-    expect(settingsWith('').timeouts.silenceSeconds).toBe(1800)
+    expect(settingsWith('').config.timeouts.silenceSeconds).toBe(1800)
   })
 
   it('ships an example that loads', () => {
