@@ -1,18 +1,21 @@
-import { createHash } from 'node:crypto'
 import { setTimeout as delay } from 'node:timers/promises'
 import { createApi, type Endpoints } from './api/api.ts'
+import { OneTimeCodes } from './api/codes.ts'
 import { type Door, listen, type Listener } from './api/listen.ts'
 import type { Health, Problem } from './contract/api.ts'
+import { ledgerIdOf } from './contract/fingerprint.ts'
 import { messageOf } from './contract/input.ts'
 import type { Note } from './contract/notes.ts'
 import type { Facts } from './contract/record.ts'
 import { createEndpoints } from './endpoints.ts'
+import { skippedLogs } from './history/first-import.ts'
 import { LiveSettings } from './home/live-settings.ts'
 import { packageVersion } from './home/package-files.ts'
 import { PreferenceFile } from './home/preferences.ts'
 import { ProblemWatch } from './home/problem-watch.ts'
+import { savePrice } from './home/save-price.ts'
 import { Secret } from './home/secret.ts'
-import type { Settings, SettingsSource } from './home/settings.ts'
+import { type Settings, settingsFiles, type SettingsSource } from './home/settings.ts'
 import { Ledger } from './ledger/ledger.ts'
 import { createMeter } from './meter/meter.ts'
 import { type FaultPart, Metrics } from './metrics/metrics.ts'
@@ -25,6 +28,7 @@ import { ExchangeRateSource } from './sync/exchange-rates.ts'
 
 /** How long clients get to take the last bytes of a request that was ended for them. */
 const FAREWELL_MS = 250
+const PREFERENCE_POLL_MS = 250
 const RELAY_FAULTS = new Set(['upstream_unreachable', 'upstream_closed', 'upstream_timeout'])
 
 export interface AppOptions extends SettingsSource, Door {
@@ -62,11 +66,14 @@ export class App {
     ended: ({ part }) => this.#options.onNotice?.(`The ${part} is in order again.`),
   })
   readonly #endpoints: Endpoints
+  readonly #codes = new OneTimeCodes()
+  #preferencePoll: NodeJS.Timeout | undefined
   readonly #listeners = new Set<Listener>()
 
   static async start(options: AppOptions): Promise<App> {
     const app = new App(options)
     try {
+      await app.preferences.read()
       app.url = (await app.listen(options)).url
       app.#watchSettings()
       return app
@@ -99,6 +106,11 @@ export class App {
         queued: ({ session }) => session !== null && options.onQueued?.(session),
       },
       newId: (startedAtMs) => this.#ledger.newId(startedAtMs),
+      isPaused: () => this.preferences.current.paused,
+      onUnmetered: (note) => {
+        this.#ledger.note(note)
+        options.onChange?.()
+      },
       salt: () => this.#salt.value,
       onFault: (error) =>
         this.#fault('meter', `The meter had a fault, and the request went on: ${messageOf(error)}`),
@@ -124,7 +136,11 @@ export class App {
         now: this.#now,
         onFetched: changed,
       }),
-      onPreferences: changed,
+      onChange: changed,
+      salt: () => this.#salt.value,
+      skippedLogs: () => skippedLogs(home),
+      savePrice: (input) =>
+        savePrice(settingsFiles(options).config, input).then(() => this.#settings.reload()),
     })
   }
 
@@ -144,6 +160,7 @@ export class App {
   async close(hurry?: AbortSignal): Promise<Facts[]> {
     for (const { server } of this.#listeners) server.close()
     this.#settings.close()
+    clearInterval(this.#preferencePoll)
     const drained = this.#relay.drain()
     await Promise.race([
       drained,
@@ -167,6 +184,7 @@ export class App {
       health: () => this.health(),
       metrics: () => this.#scrape(),
       endpoints: this.#endpoints,
+      codes: this.#codes,
       onFault: (error) => this.#fault('api', `The API had a fault: ${messageOf(error)}`),
     })
     const opened = (listener = await listen(door, this.#relay, api))
@@ -185,12 +203,23 @@ export class App {
     return { url: localUrl(opened.address), close }
   }
 
+  /** It works once. */
+  dashboardLink(): string {
+    return `${this.url}/wiremeter/#code=${this.#codes.issue()}`
+  }
+
   /** Says whether the note is in the journal. */
   note(note: Note): boolean {
     return this.#ledger.note(note)
   }
 
   #watchSettings(): void {
+    // Another process of the home may pause metering or hide amounts.
+    const follow = async () => {
+      const before = JSON.stringify(this.preferences.current)
+      if (JSON.stringify(await this.preferences.read()) !== before) this.#options.onChange?.()
+    }
+    this.#preferencePoll = setInterval(() => void follow(), PREFERENCE_POLL_MS).unref()
     this.#settings.watch({
       vet: async ({ upstreams }) => {
         for (const { address } of this.#listeners) await refuseSelf(upstreams, address)
@@ -260,7 +289,8 @@ export class App {
     return {
       status: problems.length === 0 ? 'ok' : 'degraded',
       version: this.#version,
-      ledgerId: createHash('sha256').update(this.#salt.value).digest('hex').slice(0, 16),
+      paused: this.preferences.current.paused,
+      ledgerId: ledgerIdOf(this.#salt.value),
       waiting: this.#ledger.waiting,
       problems,
     }
@@ -273,6 +303,7 @@ export class App {
       nowMs: this.#now(),
       calendar,
       inFlight: this.inFlight,
+      paused: this.preferences.current.paused,
       waiting,
       dropped,
       problems: this.#problems(),

@@ -1,12 +1,14 @@
 import type { Endpoints } from './api/api.ts'
-import { type Problem, RequestsQuery, UsageQuery } from './contract/api.ts'
-import { parseInput } from './contract/input.ts'
+import { ExportQuery, type Problem, Range, RequestsQuery, UsageQuery } from './contract/api.ts'
+import { InputError, parseInput } from './contract/input.ts'
+import { DeleteRequest, ReconcileQuery } from './contract/reports.ts'
 import { type Overview, OverviewQuery, SessionQuery, TaskQuery } from './contract/widget.ts'
 import type { PreferenceFile } from './home/preferences.ts'
 import type { Settings } from './home/settings.ts'
 import type { View } from './ledger/calls.ts'
 import { LedgerError } from './ledger/errors.ts'
 import type { Ledger } from './ledger/ledger.ts'
+import { exportStream } from './reports/export.ts'
 import { ratesAt, scheduleAt } from './reports/tariffs.ts'
 import type { ExchangeRateSource } from './sync/exchange-rates.ts'
 import { Zone } from './time/zone.ts'
@@ -18,7 +20,10 @@ export interface EndpointParts {
   ledger: Ledger
   preferences: PreferenceFile
   exchangeRates: ExchangeRateSource
-  onPreferences(): void
+  onChange(): void
+  salt(): string
+  savePrice(input: unknown): Promise<void>
+  skippedLogs(): Promise<string[]>
 }
 
 /** What the API answers, from the parts that know. */
@@ -28,6 +33,11 @@ export function createEndpoints(parts: EndpointParts): Endpoints {
     prices: parts.settings().prices.data,
     timeZone: zone.name,
     nowMs: parts.now(),
+  })
+
+  const warned = <T extends { warnings: string[] }>(answer: T, more: string[] = []): T => ({
+    ...answer,
+    warnings: [...(ledger.shortfall === null ? [] : [ledger.shortfall]), ...answer.warnings, ...more],
   })
 
   async function overview(input: unknown): Promise<Overview> {
@@ -57,20 +67,47 @@ export function createEndpoints(parts: EndpointParts): Endpoints {
   return {
     get: {
       requests: async (input) => ledger.query('requests', parseInput(RequestsQuery, input), view()),
-      usage: async (input) => {
-        const usage = await ledger.query('usage', parseInput(UsageQuery, input), view())
-        return ledger.shortfall === null
-          ? usage
-          : { ...usage, warnings: [ledger.shortfall, ...usage.warnings] }
+      usage: async (input) => warned(await ledger.query('usage', parseInput(UsageQuery, input), view())),
+      summary: async (input) => {
+        const skipped = (await parts.skippedLogs()).slice(0, 10).map((cause) => `Not imported: ${cause}.`)
+        return warned(
+          await ledger.query('summary', parseInput(Range.pick({ tz: true }), input), view()),
+          skipped,
+        )
       },
+      speeds: async (input) => ledger.query('speeds', parseInput(Range, input), view()),
+      live: () => ledger.query('live', view()),
       session: async (input) => ledger.query('session', parseInput(SessionQuery, input).session, view()),
       task: async (input) => ledger.query('task', parseInput(TaskQuery, input), view()),
       overview,
     },
+    export: (input) => {
+      const query = parseInput(ExportQuery, input)
+      const unchanging = view()
+      return {
+        name: `wiremeter.${query.format}`,
+        content: exportStream(query, (page) => ledger.query('requests', page, unchanging)),
+      }
+    },
     post: {
+      prices: (input) => parts.savePrice(input).then(() => ({})),
+      delete: async (input) => {
+        const deletion = await ledger.query('delete', parseInput(DeleteRequest, input), view())
+        if (deletion.deleted) parts.onChange()
+        return deletion
+      },
+      reconcile: async (file, query) => {
+        if (!Buffer.isBuffer(file)) throw new InputError('Send the file as application/octet-stream.')
+        return ledger.query(
+          'reconcile',
+          file,
+          { ...parseInput(ReconcileQuery, query), salt: parts.salt() },
+          view(),
+        )
+      },
       preferences: async (input) => {
         const preferences = await parts.preferences.change(input)
-        parts.onPreferences()
+        parts.onChange()
         return preferences
       },
     },

@@ -1,22 +1,31 @@
 import { parentPort, workerData } from 'node:worker_threads'
+import { reconcile } from './billing/reconcile.ts'
 import { InputError, messageOf } from './contract/input.ts'
 import type { Answer, Call, LedgerCalls, View, WorkerSetup } from './ledger/calls.ts'
 import { LedgerError } from './ledger/errors.ts'
+import { openRequests } from './ledger/fold.ts'
 import { Keeper } from './ledger/keeper.ts'
 import { PriceList } from './pricing/price-list.ts'
+import { createMemos } from './reports/breakdown.ts'
 import type { Lens } from './reports/lens.ts'
-import { requestsPage } from './reports/requests.ts'
+import { deleteRecords, liveRequests, requestsPage } from './reports/requests.ts'
 import { sessionReport, taskDetail } from './reports/session.ts'
+import { speedsOf } from './reports/speeds.ts'
+import { summaryOf } from './reports/summary.ts'
 import { todayReport, usageReport } from './reports/usage.ts'
 import { Zone } from './time/zone.ts'
 
-const lensOf = ({ prices, timeZone }: View): Lens => ({
-  prices: new PriceList(prices),
-  zone: new Zone(timeZone),
-})
-
 function serve({ home, owner }: WorkerSetup): void {
   const keeper = new Keeper(home, owner)
+  let last: { name: string; lens: Lens } | undefined
+  /** What was added up stays good for as long as the prices do. */
+  const lensOf = ({ prices, timeZone }: View): Lens => {
+    const name = JSON.stringify(prices)
+    if (last?.name !== name)
+      last = { name, lens: { prices: new PriceList(prices), zone: new Zone(timeZone), memos: createMemos() } }
+    if (last.lens.zone.name !== timeZone) last.lens.zone = new Zone(timeZone)
+    return last.lens
+  }
   const calls: LedgerCalls = {
     sync: (request) => keeper.sync(request),
     follow: () => keeper.follow(),
@@ -26,6 +35,15 @@ function serve({ home, owner }: WorkerSetup): void {
       keeper.read((store) => sessionReport(store, session, lensOf(view), view.nowMs)),
     task: (query, view) => keeper.read((store) => taskDetail(store, query, lensOf(view))),
     today: (view) => keeper.read((store) => todayReport(store, lensOf(view), view.nowMs)),
+    summary: (query, view) => keeper.read((store) => summaryOf(store, query, lensOf(view), view.nowMs)),
+    speeds: (query, view) => keeper.read((store) => speedsOf(store, query, lensOf(view))),
+    live: (view) => keeper.read((store) => liveRequests(store, openRequests(home.journals), lensOf(view))),
+    reconcile: (file, options, view) =>
+      keeper.read((store) => reconcile(store, file, options, lensOf(view).prices)),
+    delete: (request, view) =>
+      keeper[request.confirm === undefined ? 'read' : 'write']((store) =>
+        deleteRecords(store, request, lensOf(view)),
+      ),
     close: () => keeper.close(),
   }
   const answer = ({ id, name, args }: Call): Answer => {

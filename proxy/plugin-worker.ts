@@ -5,6 +5,8 @@ import { App } from './app.ts'
 import { UpstreamUrl } from './contract/config.ts'
 import { messageOf, parseInput } from './contract/input.ts'
 import type { FromWorker, ToWorker } from './contract/plugin.ts'
+import { importHistoryOnce } from './history/first-import.ts'
+import { dshSessionsFolder } from './history/log-file.ts'
 import { homeAt } from './home/paths.ts'
 import { routeForPlugin } from './relay/plugin-route.ts'
 
@@ -34,8 +36,10 @@ async function run(port: MessagePort): Promise<void> {
   let publicPort: Awaited<ReturnType<App['listen']>> | undefined
   let lastSwitch = Promise.resolve()
 
+  const home = homeAt(variables.WIREMETER_HOME)
+  const startedAtMs = Date.now()
   const app = await App.start({
-    home: homeAt(variables.WIREMETER_HOME),
+    home,
     configFile: variables.WIREMETER_CONFIG,
     upstream: variables.WIREMETER_UPSTREAM,
     token: variables.WIREMETER_TOKEN,
@@ -84,6 +88,11 @@ async function run(port: MessagePort): Promise<void> {
     }
   })
   post({ type: 'ready', url: app.url, pluginKey, token: app.token, ledgerId: app.health().ledgerId })
+  // An import that fails is tried again at the next start.
+  await importHistoryOnce(home, dshSessionsFolder(process.env), startedAtMs).then(
+    () => post({ type: 'changed' }),
+    () => {},
+  )
 }
 
 if (parentPort) await run(parentPort)

@@ -34,6 +34,7 @@ const forNode = {
   entryPoints: {
     wiremeter: 'proxy/cli/bin.ts',
     'ledger-worker': 'proxy/ledger-worker.ts',
+    'import-worker': 'proxy/import-worker.ts',
     'plugin-worker': 'proxy/plugin-worker.ts',
   },
   splitting: true,
@@ -72,6 +73,17 @@ const client = {
   footer: { js: 'return module.exports}});' },
 }
 
+/** The same views with a React of their own. */
+const dashboard = {
+  ...common,
+  entryPoints: { dashboard: 'plugin/client/dashboard.tsx' },
+  minify: true,
+  target: client.target,
+  jsx: client.jsx,
+  loader: client.loader,
+  define: { 'process.env.NODE_ENV': '"production"' },
+}
+
 function licencesOf(results) {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs))
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []))
@@ -86,7 +98,7 @@ function licencesOf(results) {
 }
 
 rmSync(join(root, 'dist'), { recursive: true, force: true })
-const results = await Promise.all([forNode, host, client].map((options) => build(options)))
+const results = await Promise.all([forNode, host, client, dashboard].map((options) => build(options)))
 writeFileSync(
   join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'),
   licencesOf(results).join(`\n${'-'.repeat(80)}\n`),

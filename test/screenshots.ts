@@ -4,7 +4,7 @@ import { agentProvider } from './support/agent-provider.ts'
 import { launchBrowser } from './support/browser.ts'
 import { cleanUp } from './support/cleanup.ts'
 import { ROOT } from './support/command.ts'
-import { clockAt, dshFor, firstVisit, say } from './support/dsh.ts'
+import { clockAt, dshFor, firstVisit, openSettings, say } from './support/dsh.ts'
 import { setup } from './support/fetch-dsh.ts'
 import { packedArchive } from './support/package.ts'
 import { startProvider } from './support/provider.ts'
@@ -100,9 +100,7 @@ for (const [language, { title, prompts, answers }] of Object.entries(STORIES)) {
     await page.locator('.wm-tabs button').nth(2).click()
     await shoot(`narrow-tasks-${language}`)
     await page.setViewportSize({ width: 1120, height: 700 })
-    await page.getByRole('button', { name: /Account menu|账[户号]菜单/ }).click()
-    await page.getByRole('menuitem', { name: /Settings|设置/ }).click()
-    await page.getByRole('button', { name: 'Wiremeter', exact: true }).click()
+    await openSettings(page, 'Wiremeter')
     await shoot(`settings-${language}`)
   }
 }

@@ -21,7 +21,7 @@ function TitledPanel({
 }
 
 function useStanding({ sessionId, useProjection }: SessionProps) {
-  const { t, store, overview } = useView()
+  const { t, store, overview, preferences } = useView()
   const report = useSessionReport(sessionId)
   const feed = useCell(store.feed)
   const isOffline = useCell(store.isOffline)
@@ -35,9 +35,11 @@ function useStanding({ sessionId, useProjection }: SessionProps) {
       ? t.offline
       : feed?.error != null
         ? t.notMetering
-        : isShort
-          ? t.short.incomplete
-          : null,
+        : preferences.paused
+          ? t.usage.paused
+          : isShort
+            ? t.short.incomplete
+            : null,
     panel: <TitledPanel session={sessionId} {...{ report, unmetered, useProjection }} />,
   }
 }

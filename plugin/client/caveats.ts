@@ -28,5 +28,6 @@ export function caveatsOf(total: Counted, money: Money, t: Text): string[] {
     unpriced > 0 ? t.notices.unpriced(unpriced, money.list) : null,
     total.estimated > 0 ? t.notices.estimated(total.estimated) : null,
     total.unknownTokens > 0 ? t.notices.unknownTokens(total.unknownTokens) : null,
+    total.imported > 0 ? t.notices.imported(total.imported) : null,
   ].filter((caveat) => caveat !== null)
 }

@@ -13,7 +13,13 @@ import { Money } from './money.ts'
 import type { Cell, Loaded, Store } from './store.ts'
 import type { Text } from './text/en.ts'
 
-const DEFAULTS: Preferences = { currency: null, conversions: [], hideAmounts: false, publicPort: false }
+const DEFAULTS: Preferences = {
+  currency: null,
+  conversions: [],
+  hideAmounts: false,
+  publicPort: false,
+  paused: false,
+}
 
 export interface Environment {
   store: Store

@@ -51,13 +51,15 @@ export function datesIn(locale: string, timeZone: string | undefined) {
     hourCycle: 'h23',
   })
   const date = new Intl.DateTimeFormat(locale, { timeZone, dateStyle: 'medium' })
+  const plainDate = new Intl.DateTimeFormat(locale, { timeZone: 'UTC', dateStyle: 'medium' })
+  const stamp = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'medium' })
   const weekday = new Intl.DateTimeFormat(locale, { timeZone, weekday: 'short' })
   return {
     clock: (ms: number) => clock.format(ms),
     date: (ms: number) => date.format(ms),
     /** A day that has no time, and so no zone. */
-    plainDate: (day: string) =>
-      new Date(day).toLocaleDateString(locale, { timeZone: 'UTC', dateStyle: 'medium' }),
+    plainDate: (day: string) => plainDate.format(Date.parse(day)),
+    stamp: (ms: number) => stamp.format(ms),
     moment: (ms: number) => `${weekday.format(ms)} ${clock.format(ms)}`,
   }
 }

@@ -1,4 +1,5 @@
 import type { ComponentType } from 'react'
+import { CHANNEL } from '../feed.ts'
 import { ActivityLine } from './ActivityLine.tsx'
 import { type Environment, ViewProvider } from './context.tsx'
 import { Boundary } from './parts/Boundary.tsx'
@@ -6,23 +7,21 @@ import { PeriodPill, SessionPill } from './SessionPill.tsx'
 import { SettingsSection } from './SettingsSection.tsx'
 import type { InputDockProps } from './slots.ts'
 import { Cell, Store } from './store.ts'
-import controls from './styles/controls.css'
-import panel from './styles/panel.css'
-import pills from './styles/pills.css'
-import tasks from './styles/tasks.css'
-import { en } from './text/en.ts'
+import { addStyles } from './styles/index.ts'
+import { en, type Text } from './text/en.ts'
 import { zh } from './text/zh.ts'
 import { TurnPill } from './TurnPill.tsx'
+import { UsagePage } from './usage/UsagePage.tsx'
 
 interface Context {
   effect(setUp: () => () => void): void
   inject(services: ['locale'], use: (context: Context & { locale: Locale }) => void): void
   slots: {
-    inject(name: string, register: () => unknown): void
+    inject(name: string, register: () => () => void): void
     register<Props>(
       options: { name: string; id: string; order: number; label?: string },
       view: ComponentType<Props>,
-    ): unknown
+    ): () => void
   }
 }
 
@@ -38,15 +37,9 @@ function AboveComposer(props: InputDockProps) {
 }
 
 export function apply(ctx: Context): void {
-  const environment: Environment = { store: new Store(), text: new Cell(en) }
+  const environment: Environment = { store: new Store({ base: CHANNEL }), text: new Cell(en) }
   ctx.effect(() => environment.store.connect())
-  ctx.effect(() => {
-    const style = Object.assign(document.createElement('style'), {
-      textContent: pills + panel + controls + tasks,
-    })
-    document.head.append(style)
-    return () => style.remove()
-  })
+  ctx.effect(() => addStyles())
   ctx.inject(['locale'], (inner) => {
     const follow = () => environment.text.set(inner.locale.getSnapshot().active.startsWith('zh') ? zh : en)
     follow()
@@ -58,7 +51,7 @@ export function apply(ctx: Context): void {
     name: string,
     order: number,
     View: ComponentType<Props>,
-    label?: string,
+    { id = 'wiremeter', label }: { id?: string; label?: (t: Text) => string } = {},
   ): void {
     const Guarded = (props: Props) => (
       <Boundary>
@@ -67,12 +60,25 @@ export function apply(ctx: Context): void {
         </ViewProvider>
       </Boundary>
     )
-    ctx.slots.inject(name, () =>
-      ctx.slots.register({ name, id: 'wiremeter', order, ...(label !== undefined && { label }) }, Guarded),
-    )
+    const register = () =>
+      ctx.slots.register({ name, id, order, ...(label && { label: label(environment.text.get()) }) }, Guarded)
+    ctx.slots.inject(name, () => {
+      let unregister = register()
+      // DSH takes a label as plain text, so a new language needs a new entry.
+      const unsubscribe = environment.text.subscribe(() => {
+        if (!label) return
+        unregister()
+        unregister = register()
+      })
+      return () => {
+        unsubscribe()
+        unregister()
+      }
+    })
   }
   mount('conversation.composer.dock', 2, SessionPill)
   mount('conversation.input.dock', -10, AboveComposer)
   mount('conversation.chat.turnTail', 100, TurnPill)
-  mount('settings.section', 60, SettingsSection, en.name)
+  mount('settings.section', 59, UsagePage, { id: 'wiremeter-usage', label: (t) => t.usage.title })
+  mount('settings.section', 60, SettingsSection, { label: (t) => t.name })
 }

@@ -1,7 +1,9 @@
+import { nameOf, objectOf } from '../../proxy/contract/json.ts'
 import type { Overview, Preferences } from '../../proxy/contract/widget.ts'
-import { CHANNEL, type Feed } from '../feed.ts'
+import type { Feed } from '../feed.ts'
 
 const RECONNECT_MS = 2000
+const POLL_MS = 2000
 const KEPT_IDLE = 20
 
 /** A failed refresh keeps the old data. */
@@ -34,16 +36,16 @@ export class Cell<T> {
   }
 
   set(value: T): void {
+    if (value === this.#value) return
     this.#value = value
     for (const listener of this.#listeners) listener()
   }
 }
 
-async function ask<T>(path: string, init?: RequestInit): Promise<T> {
-  const response = await fetch(`${CHANNEL}/${path}`, init)
-  if (!response.ok) throw new Error(`Status ${response.status}`)
-  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the host and this script are one build
-  return (await response.json()) as T
+/** In DSH the host adds the token. The dashboard has it itself. */
+export interface Transport {
+  base: string
+  token?: () => string
 }
 
 /** One answer of the API, kept fresh while a view shows it. */
@@ -52,12 +54,12 @@ class Resource<T> {
     { data: null, failed: false },
     () => void this.refresh(),
   )
-  readonly #path: string
+  readonly #load: () => Promise<T>
   #isLoading = false
   #isStale = false
 
-  constructor(path: string) {
-    this.#path = path
+  constructor(load: () => Promise<T>) {
+    this.#load = load
   }
 
   /** One request at a time, and one more if something changed meanwhile. */
@@ -68,7 +70,7 @@ class Resource<T> {
     while (this.#isStale) {
       this.#isStale = false
       const failed = () => ({ data: this.cell.get().data, failed: true })
-      this.cell.set(await ask<T>(this.#path).then((data) => ({ data, failed: false }), failed))
+      this.cell.set(await this.#load().then((data) => ({ data, failed: false }), failed))
     }
     this.#isLoading = false
   }
@@ -82,15 +84,20 @@ export class Store {
   readonly choices = new Cell<Partial<Preferences>>({})
   readonly saveFailed = new Cell(false)
   readonly overview: Cell<Loaded<Overview>>
-  readonly #overview = new Resource<Overview>(
-    `overview?${new URLSearchParams({ tz: new Intl.DateTimeFormat().resolvedOptions().timeZone })}`,
+  readonly isSignedOut = new Cell(false)
+  readonly #transport: Transport
+  readonly #overview = new Resource(() =>
+    this.#ask<Overview>(
+      `overview?${new URLSearchParams({ tz: new Intl.DateTimeFormat().resolvedOptions().timeZone })}`,
+    ),
   )
   readonly #resources = new Map<string, Resource<unknown>>()
   #skewMs = 0
   #source: EventSource | undefined
   #reconnect: number | undefined
 
-  constructor() {
+  constructor(transport: Transport) {
+    this.#transport = transport
     this.overview = this.#overview.cell
   }
 
@@ -101,7 +108,7 @@ export class Store {
 
   resource<T>(name: string, query: Record<string, string>): Cell<Loaded<T>> {
     const path = `${name}?${new URLSearchParams(query)}`
-    const resource = this.#resources.get(path) ?? new Resource(path)
+    const resource = this.#resources.get(path) ?? new Resource(() => this.#ask(path))
     this.#resources.set(path, resource)
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- one path always has one type
     return resource.cell as Cell<Loaded<T>>
@@ -111,11 +118,7 @@ export class Store {
     const choices = { ...this.choices.get(), ...changes }
     this.choices.set(choices)
     try {
-      const preferences = await ask<Preferences>('preferences', {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify(choices),
-      })
+      const preferences = await this.post<Preferences>('preferences', choices)
       const { data, failed } = this.overview.get()
       this.overview.set({ data: data && { ...data, preferences }, failed })
       if (this.choices.get() === choices) this.choices.set({})
@@ -126,7 +129,31 @@ export class Store {
     }
   }
 
-  /** Returns what disconnects. */
+  /** Rejects with the API's own message. */
+  post<T>(path: string, body: object): Promise<T> {
+    const isFile = body instanceof Blob
+    return this.#ask(
+      path,
+      { method: 'POST', body: isFile ? body : JSON.stringify(body) },
+      { 'content-type': isFile ? 'application/octet-stream' : 'application/json' },
+    )
+  }
+
+  /** The browser streams it to disk. A link can carry no token, so the dashboard gets a one-time code for it. */
+  async download(query: Record<string, string>): Promise<void> {
+    const pass = this.#transport.token ? await this.post<{ code: string }>('codes', {}) : {}
+    Object.assign(document.createElement('a'), {
+      href: `${this.#transport.base}/export?${new URLSearchParams({ ...query, ...pass })}`,
+      download: '',
+    }).click()
+  }
+
+  /** For the dashboard, which has no feed. */
+  poll(): void {
+    window.setInterval(() => document.hidden || this.refresh(), POLL_MS)
+  }
+
+  /** Follows the host's feed, and returns what disconnects. */
   connect(): () => void {
     // A browser has six connections to a server, so hidden tabs give theirs back.
     const follow = () => (document.hidden ? this.#close() : this.#open())
@@ -140,17 +167,31 @@ export class Store {
     }
   }
 
+  async #ask<T>(path: string, init: RequestInit = {}, headers: Record<string, string> = {}): Promise<T> {
+    const { base, token } = this.#transport
+    const response = await fetch(`${base}/${path}`, {
+      ...init,
+      headers: { ...headers, ...(token && { authorization: `Bearer ${token()}` }) },
+    })
+    this.isSignedOut.set(response.status === 401)
+    const answer: unknown = await response.json()
+    if (!response.ok)
+      throw new Error(nameOf(objectOf(objectOf(answer).error).message) ?? `Status ${response.status}`)
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the proxy and this script are one build
+    return answer as T
+  }
+
   #open(): void {
     this.#close()
     let revision: number | undefined
-    const source = (this.#source = new EventSource(`${CHANNEL}/feed`))
+    const source = (this.#source = new EventSource(`${this.#transport.base}/feed`))
     source.addEventListener('message', ({ data }: MessageEvent<string>) => {
       // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the host and this script are one build
       const feed = JSON.parse(data) as Feed
       this.#skewMs = feed.nowMs - Date.now()
       this.feed.set(feed)
       this.isOffline.set(false)
-      if (feed.revision !== revision) this.#refresh()
+      if (feed.revision !== revision) this.refresh()
       revision = feed.revision
     })
     source.addEventListener('error', () => {
@@ -165,7 +206,7 @@ export class Store {
     window.clearTimeout(this.#reconnect)
   }
 
-  #refresh(): void {
+  refresh(): void {
     void this.#overview.refresh()
     for (const [path, resource] of this.#resources) {
       if (resource.cell.isWatched) void resource.refresh()

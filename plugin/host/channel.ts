@@ -10,7 +10,13 @@ const FORWARDED = {
   task: 'GET',
   requests: 'GET',
   usage: 'GET',
+  summary: 'GET',
+  speeds: 'GET',
+  export: 'GET',
   preferences: 'POST',
+  prices: 'POST',
+  delete: 'POST',
+  reconcile: 'POST',
 }
 
 /** Serves the page through DSH's logged-in channel. The token is added here, and never goes to the page. */
@@ -92,9 +98,16 @@ export class Channel {
           authorization: `Bearer ${connection.token}`,
           'content-type': request.headers.get('content-type') ?? 'text/plain',
         },
+        signal: request.signal,
         ...(request.method === 'POST' && { body: await request.arrayBuffer() }),
       })
-      return new Response(await response.arrayBuffer(), { status: response.status, headers })
+      const described = [...response.headers].filter(
+        ([header]) => header === 'content-type' || header === 'content-disposition',
+      )
+      return new Response(response.body, {
+        status: response.status,
+        headers: { ...headers, ...Object.fromEntries(described) },
+      })
     } catch {
       return Response.json(
         { error: { code: 'meter_down', message: 'The meter is not running.' } },

@@ -1,8 +1,13 @@
 import type { RequestListener } from 'node:http'
+import type { Readable } from 'node:stream'
 import fastify, { type FastifyReply, type onRequestHookHandler } from 'fastify'
 import type { Health } from '../contract/api.ts'
 import { InputError, messageOf } from '../contract/input.ts'
+import { objectOf } from '../contract/json.ts'
+import { MAX_BILL_BYTES } from '../contract/limits.ts'
 import { LedgerError } from '../ledger/errors.ts'
+import type { OneTimeCodes } from './codes.ts'
+import { serveDashboard } from './dashboard.ts'
 import { bearsToken, isForeign } from './fence.ts'
 
 export interface ApiParts {
@@ -11,21 +16,16 @@ export interface ApiParts {
   health(): Health
   metrics(): Promise<{ contentType: string; text: string }>
   endpoints: Endpoints
+  codes: OneTimeCodes
   onFault(error: unknown): void
 }
 
-type Answer = (input: unknown) => Promise<unknown>
-
 /** What `/wiremeter/api/NAME` answers. Each checks its own input. */
-export type Endpoints = Record<'get' | 'post', Record<string, Answer>>
-
-const FRONT_PAGE = `wiremeter is running.
-
-OpenAI clients     use this address as their base URL
-Anthropic clients  use this address followed by /anthropic
-What was spent     run "wiremeter report"
-Prometheus         /metrics
-`
+export interface Endpoints {
+  get: Record<string, (query: unknown) => Promise<unknown>>
+  post: Record<string, (body: unknown, query: unknown) => Promise<unknown>>
+  export(query: unknown): { name: string; content: Readable }
+}
 
 /** True for what the proxy answers itself. Everything else is relayed. */
 export function isApiRequest(method: string | undefined, url = ''): boolean {
@@ -33,7 +33,11 @@ export function isApiRequest(method: string | undefined, url = ''): boolean {
 }
 
 function refuse(reply: FastifyReply, status: number, code: string, message: string): void {
-  void reply.code(status).send({ error: { code, message } })
+  void reply
+    .code(status)
+    .type('application/json')
+    .removeHeader('content-disposition')
+    .send({ error: { code, message } })
 }
 
 export async function createApi(parts: ApiParts): Promise<RequestListener> {
@@ -76,8 +80,7 @@ export async function createApi(parts: ApiParts): Promise<RequestListener> {
     refuse(reply, status, status >= 500 ? 'internal' : 'bad_request', messageOf(error))
   })
 
-  for (const path of ['/', '/wiremeter']) api.get(path, (_request, reply) => reply.redirect('/wiremeter/'))
-  api.get('/wiremeter/', () => FRONT_PAGE)
+  serveDashboard(api)
   api.get('/wiremeter/health', ({ headers }) => {
     const health = parts.health()
     const isTrusted =
@@ -96,7 +99,37 @@ export async function createApi(parts: ApiParts): Promise<RequestListener> {
     api.get(`/wiremeter/api/${name}`, guarded, ({ query }) => answer(withoutBlanks(query)))
   }
   for (const [name, answer] of Object.entries(parts.endpoints.post))
-    api.post(`/wiremeter/api/${name}`, guarded, ({ body }) => answer(body))
+    api.post(`/wiremeter/api/${name}`, guarded, ({ body, query }) => answer(body, withoutBlanks(query)))
+  api.addContentTypeParser(
+    'application/octet-stream',
+    { parseAs: 'buffer', bodyLimit: MAX_BILL_BYTES },
+    (_request, body, done) => done(null, body),
+  )
+
+  api.post('/wiremeter/api/codes', guarded, () => ({ code: parts.codes.issue() }))
+  api.post('/wiremeter/login', { onRequest: fence }, ({ body }, reply) => {
+    if (parts.codes.redeem(objectOf(body).code)) void reply.send({ token: parts.token() })
+    else
+      refuse(
+        reply,
+        401,
+        'unauthorized',
+        'This link was used already or is too old. Run "wiremeter open" for another.',
+      )
+  })
+  // A browser's download cannot carry a header.
+  const needsTokenOrCode: onRequestHookHandler = (request, reply, next) => {
+    if (parts.codes.redeem(objectOf(request.query).code)) next()
+    else needsToken.call(api, request, reply, next)
+  }
+  api.get('/wiremeter/api/export', { onRequest: [fence, needsTokenOrCode] }, ({ query }, reply) => {
+    const { code: _code, ...selection } = withoutBlanks(query)
+    const { name, content } = parts.endpoints.export(selection)
+    return reply
+      .type(name.endsWith('.csv') ? 'text/csv; charset=utf-8' : 'application/x-ndjson')
+      .header('content-disposition', `attachment; filename="${name}"`)
+      .send(content)
+  })
 
   await api.ready()
   return (request, response) => api.routing(request, response)

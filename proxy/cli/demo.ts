@@ -31,11 +31,12 @@ export async function demo({ port, keep }: { port: number; keep?: boolean }): Pr
     console.log(`${periodLine(app.settings, Date.now())}\n`)
     await sendSampleCalls(app.url)
     console.log('\nSimulated totals, as "wiremeter report" shows them:\n')
-    await report({ home })
+    await report({ home, by: 'model' })
     if (keep) {
       console.log(
         `\nTry ${app.url}/v1 or ${app.url}/anthropic with any key, and ${app.url}/metrics. Ctrl-C stops it.`,
       )
+      console.log(`The dashboard is at ${app.dashboardLink()}`)
       await stop.asked
     }
     return EXIT.done

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import * as z from 'zod'
 import { UsageQuery } from '../contract/api.ts'
 import { messageOf } from '../contract/input.ts'
+import { skippedLogs } from '../history/first-import.ts'
 import { type Home, makePrivateDirectory } from '../home/paths.ts'
 import { loadSettings, type Settings, settingsFiles } from '../home/settings.ts'
 import { countFinished, DAMAGED_LINES_FILE } from '../ledger/fold.ts'
@@ -48,6 +49,9 @@ export async function doctor(options: ListenOptions & { offline?: boolean }): Pr
   })
   await examine('prices', () => (settings ? checkPrices(settings) : []))
   await examine('ledger', () => checkLedger(source.home, settings))
+  await examine('history', async () =>
+    (await skippedLogs(source.home)).map((cause): Finding => ['warn', `Not imported: ${cause}.`]),
+  )
   await examine('proxy', () => checkProxy(localUrl({ address: options.host, port: options.port })))
   await examine('upstream', () => (settings ? checkUpstreams(settings, options.offline) : []))
   return failed ? EXIT.failed : EXIT.done
@@ -84,12 +88,14 @@ async function checkLedger(home: Home, settings: Settings | undefined): Promise<
     store.checkPages()
     store.checkWritable()
     return store.read(() => {
-      const wrong = store.sums.countWrong()
-      if (wrong > 0)
+      const wrong = Object.entries(store.sums.differences()).map(
+        ([table, rows]) => `${plural(rows, 'row')} of ${table}`,
+      )
+      if (wrong.length > 0)
         return [
           [
             'FAIL',
-            `The records do not add up to ${plural(wrong, 'stored sum')}. Export them, and import them into a new home.`,
+            `The records do not add up to ${wrong.join(' and ')}. Export them, and import them into a new home.`,
           ],
         ]
       const usage = settings && usageReport(store, UsageQuery.parse({}), settings)

@@ -1,31 +1,30 @@
 import { createWriteStream, openSync } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
-import * as z from 'zod'
-import { Range } from '../contract/api.ts'
+import { ExportQuery } from '../contract/api.ts'
 import { codeOf, InputError, messageOf, parseInput } from '../contract/input.ts'
 import { OWNER_ONLY } from '../home/paths.ts'
 import { loadSettings } from '../home/settings.ts'
-import { EXPORT_FORMATS, exportStream } from '../reports/export.ts'
-import { allRequests } from '../reports/requests.ts'
+import { exportStream } from '../reports/export.ts'
+import { requestsPage } from '../reports/requests.ts'
 import { type CommonOptions, EXIT, sourceOf } from './common.ts'
 import { withStore } from './with-store.ts'
 
-interface ExportOptions extends CommonOptions, Range {
-  format: string
-  out?: string
-}
-
-const Flags = z.object({ ...Range.shape, format: z.string().toLowerCase().pipe(z.enum(EXPORT_FORMATS)) })
-
-export function exportRecords(options: ExportOptions): Promise<number> {
-  const { format, ...range } = parseInput(Flags, options, '--')
-  const source = sourceOf(options)
+export function exportRecords({
+  home,
+  config,
+  out,
+  ...flags
+}: CommonOptions & { out?: string }): Promise<number> {
+  const query = parseInput(ExportQuery, flags, '--')
+  const source = sourceOf({ home, config })
   const settings = loadSettings(source)
   return withStore(source.home, async (store, shortfall) => {
-    const output =
-      options.out === undefined ? process.stdout : createWriteStream('', { fd: createNew(options.out) })
+    const output = out === undefined ? process.stdout : createWriteStream('', { fd: createNew(out) })
     try {
-      await pipeline(exportStream(allRequests(store, range, settings), format), output)
+      await pipeline(
+        exportStream(query, (page) => requestsPage(store, page, settings)),
+        output,
+      )
     } catch (error) {
       if (codeOf(error) === 'EPIPE') return EXIT.done
       throw error instanceof Error && 'syscall' in error

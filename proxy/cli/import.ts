@@ -1,5 +1,8 @@
-import { createReadStream } from 'node:fs'
-import { InputError } from '../contract/input.ts'
+import { createReadStream, type Stats, statSync } from 'node:fs'
+import progress from 'cli-progress'
+import { InputError, messageOf } from '../contract/input.ts'
+import { importLogs } from '../history/import-logs.ts'
+import { dshSessionsFolder, findLogs, isLogName } from '../history/log-file.ts'
 import { importJsonLines } from '../reports/import.ts'
 import { type CommonOptions, EXIT, sourceOf } from './common.ts'
 import { count, plural, printable } from './format.ts'
@@ -7,32 +10,73 @@ import { withStore } from './with-store.ts'
 
 const MAX_NAMED_LINES = 20
 
-export function importRecords(options: CommonOptions, paths: string[]): Promise<number> {
-  return withStore(sourceOf(options).home, async (store) => {
+/** It draws only on a terminal. */
+function progressBar(label: string, total: number) {
+  const bar = new progress.SingleBar({ format: `${label} [{bar}] {percentage}%`, clearOnComplete: true })
+  bar.start(total, 0)
+  return bar
+}
+
+export function importRecords(options: CommonOptions, given: string[]): Promise<number> {
+  const { home } = sourceOf(options)
+  return withStore(home, async (store) => {
     const result = { added: 0, known: 0, bad: 0 }
-    let unreadFiles = 0
-    for (const path of paths) {
-      const nameBadLine = (line: number, cause: string) => {
-        if (result.bad <= MAX_NAMED_LINES) console.error(printable(`${path}:${line}: ${cause}`))
-      }
+    const complaints: string[] = []
+    const skip = (path: string, cause: string) =>
+      complaints.push(`wiremeter: cannot import ${path}: ${cause}.`)
+    const logs: string[] = []
+
+    const importLines = async (path: string, stats: Stats | null) => {
+      const bar = progressBar('Records', stats?.size ?? 0)
+      const input = stats ? createReadStream(path) : process.stdin
+      const timer = setInterval(() => bar.update(input.bytesRead), 100)
+      const nameBadLine = (line: number, cause: string) =>
+        result.bad <= MAX_NAMED_LINES && complaints.push(`${path}:${line}: ${cause}`)
+      await importJsonLines(store, input, result, nameBadLine).finally(() => {
+        clearInterval(timer)
+        bar.stop()
+      })
+    }
+
+    for (const path of given.length > 0 ? given : [dshSessionsFolder(process.env)]) {
       try {
-        await importJsonLines(
-          store,
-          path === '-' ? process.stdin : createReadStream(path),
-          result,
-          nameBadLine,
-        )
+        const stats = path === '-' ? null : statSync(path)
+        const found = stats?.isDirectory() ? findLogs(path) : isLogName(path) ? [path] : null
+        if (found?.length === 0) skip(path, 'it holds no DSH session log')
+        if (found) for (const log of found) logs.push(log)
+        else await importLines(path, stats)
       } catch (error) {
-        if (!(error instanceof InputError)) throw error
-        unreadFiles++
-        console.error(printable(`wiremeter: cannot import ${path}: ${error.message}.`))
+        if (!(error instanceof InputError || (error instanceof Error && 'syscall' in error))) throw error
+        skip(path, messageOf(error))
       }
     }
+    if (logs.length > 0) {
+      const bar = progressBar('DSH sessions', logs.length)
+      const onProgress = (done: number) => {
+        bar.update(done)
+        bar.render()
+      }
+      try {
+        importLogs(logs, {
+          store,
+          journals: home.journals,
+          result,
+          onSkipped: skip,
+          ...(process.stderr.isTTY && { onProgress }),
+        })
+      } finally {
+        bar.stop()
+      }
+    }
+
+    for (const complaint of complaints) console.error(printable(complaint))
     const skipped =
       result.bad > 0 ? ` Skipped ${plural(result.bad, 'bad line')}; correct and import again.` : ''
     console.log(
       `Imported ${plural(result.added, 'record')}; ${count(result.known)} already in the ledger.${skipped}`,
     )
-    return result.bad + unreadFiles > 0 ? EXIT.badInput : EXIT.done
+    if (logs.length > 0)
+      console.log("DSH's logs lack title and search calls, so DeepSeek billed somewhat more than these.")
+    return complaints.length > 0 ? EXIT.badInput : EXIT.done
   })
 }

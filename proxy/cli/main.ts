@@ -1,5 +1,5 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
-import { DIMENSIONS } from '../contract/api.ts'
+import { DIMENSIONS, FILTERS } from '../contract/api.ts'
 import { codeOf, InputError, messageOf } from '../contract/input.ts'
 import { packageVersion } from '../home/package-files.ts'
 import { LedgerError } from '../ledger/errors.ts'
@@ -30,7 +30,8 @@ const upstream = () => setting('--upstream <url>', "replaces DeepSeek's origin a
 const count = (flags: string, description: string) =>
   new Option(flags, description).argParser(wholeNumber(Number.MAX_SAFE_INTEGER))
 
-function withRange(command: Command): Command {
+function withSelection(command: Command): Command {
+  for (const name of FILTERS) command.option(`--${name} <${name}>`, `only requests with this ${name}`)
   return command
     .option('--from <when>', 'the first day, or an instant')
     .option('--to <when>', 'the last day, or the instant at which to stop')
@@ -78,21 +79,39 @@ function createProgram(run: (exitCode: Promise<number>) => void): Command {
     .option('--upstream <name>', 'whose prices to use', 'deepseek')
     .option('--json', 'print JSON')
     .action(action(async () => (await import('./price.ts')).price))
-  withRange(program.command('report'))
+  withSelection(program.command('report'))
     .description('show what was used and spent')
     .option('--by <key>', `${DIMENSIONS.join(', ')} (default: model)`)
     .option('--json', 'print what /wiremeter/api/usage returns')
+    .option('--summary', 'with --json, print the cards, windows and speeds instead')
     .action(action(async () => (await import('./report.ts')).report))
-  withRange(program.command('export'))
+  withSelection(program.command('export'))
     .description('write the records, oldest first')
+    .option('--session <id>', 'only requests of this session')
     .option('--format <format>', 'jsonl or csv', 'jsonl')
     .option('--out <file>', 'a new file to write (default: standard output)')
     .action(action(async () => (await import('./export.ts')).exportRecords))
   program
     .command('import')
-    .description('add records from JSONL files; a second import changes nothing')
-    .argument('<path...>', 'files, or - for standard input')
+    .description("add DSH's session logs or exported records; a second import changes nothing")
+    .argument('[path...]', "folders of logs, JSONL files, or - for standard input (default: DSH's sessions)")
     .action(action(async () => (await import('./import.ts')).importRecords))
+  program
+    .command('reconcile')
+    .description("compare the ledger with DeepSeek's usage export; exits with 1 if they differ")
+    .argument('<file>', 'the zip, or its amount CSV')
+    .option('--key <key>', 'only one API key: its name or its last four characters')
+    .option('--currency <code>', 'USD or CNY, if the file does not tell')
+    .option('--json', 'print JSON')
+    .action(action(async () => (await import('./reconcile.ts')).reconcile))
+  program
+    .command('open')
+    .description('open the dashboard')
+    .addOption(port())
+    .addOption(host())
+    .addOption(upstream().hideHelp())
+    .option('--no-browser', 'only print the link')
+    .action(action(async () => (await import('./open.ts')).open))
   program
     .command('doctor')
     .description('check the set-up and the ledger')

@@ -1,30 +1,47 @@
-import { UsageQuery } from '../contract/api.ts'
-import { parseInput } from '../contract/input.ts'
+import { type Selection, UsageQuery } from '../contract/api.ts'
+import { InputError, parseInput } from '../contract/input.ts'
 import { loadSettings } from '../home/settings.ts'
+import { speedsOf } from '../reports/speeds.ts'
+import { summaryOf } from '../reports/summary.ts'
 import { usageReport } from '../reports/usage.ts'
 import { type CommonOptions, EXIT, printJson, sourceOf } from './common.ts'
+import { summaryText } from './summary-text.ts'
 import { usageTable } from './usage-table.ts'
 import { withStore } from './with-store.ts'
 
-interface ReportOptions extends CommonOptions {
+interface ReportOptions extends CommonOptions, Selection {
   by?: string
-  from?: string
-  to?: string
-  tz?: string
   json?: boolean
+  summary?: boolean
 }
 
-export async function report(options: ReportOptions): Promise<number> {
-  const { by, from, to, tz } = options
-  const query = { ...parseInput(UsageQuery, { by, from, to, tz }, '--'), limit: Infinity }
-  const source = sourceOf(options)
+export function report(options: ReportOptions): Promise<number> {
+  const { home, config, json, summary: wantsSummary, ...flags } = options
+  const query = { ...parseInput(UsageQuery, flags, '--'), limit: Infinity }
+  const source = sourceOf({ home, config })
   const settings = loadSettings(source)
-  const usage = await withStore(source.home, (store, shortfall) => {
-    const found = store.read(() => usageReport(store, query, settings))
-    return shortfall === null ? found : { ...found, warnings: [shortfall, ...found.warnings] }
-  })
   const width = process.stdout.columns || Number(process.env.COLUMNS) || Infinity
-  if (options.json) printJson(usage)
-  else console.log(usageTable(usage, query, settings.currency, width))
-  return EXIT.done
+  const isNarrowed = Object.keys(flags).some((flag) => flag !== 'tz')
+  if (wantsSummary && isNarrowed) throw new InputError('--summary covers all records, and takes only --tz.')
+  return withStore(source.home, (store, shortfall) =>
+    store.read(() => {
+      const warned = <T extends { warnings: string[] }>(found: T) =>
+        shortfall === null ? found : { ...found, warnings: [shortfall, ...found.warnings] }
+      const summary = () => summaryOf(store, query, settings, Date.now())
+      const speeds = () => speedsOf(store, query, settings)
+      if (json && wantsSummary) {
+        printJson({ ...warned(summary()), speeds: speeds() })
+        return EXIT.done
+      }
+      const usage = warned(usageReport(store, query, settings))
+      if (json) printJson(usage)
+      else if (isNarrowed || usage.total.requests === 0)
+        console.log(usageTable(usage, query, settings.currency, width))
+      else
+        console.log(
+          `${summaryText(summary(), speeds(), settings.currency, width)}\n\n${usageTable(usage, query, settings.currency, width)}`,
+        )
+      return EXIT.done
+    }),
+  )
 }

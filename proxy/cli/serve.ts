@@ -56,6 +56,7 @@ function banner(app: App, home: string, host: string): string {
     '',
     row('OpenAI base URL', `${url}/v1`),
     row('Anthropic base URL', `${url}/anthropic`),
+    row('Dashboard', app.dashboardLink()),
     row('Metrics', `${url}/metrics`),
     ...upstreams,
     row('Home', home),
@@ -63,7 +64,9 @@ function banner(app: App, home: string, host: string): string {
     ...(isLoopback(host)
       ? []
       : [`Other machines can reach this proxy on ${host}, and their keys cross the network unencrypted.`]),
-    periodLine(settings, Date.now()),
+    app.health().paused
+      ? 'Metering is paused. Switch it on in the dashboard.'
+      : periodLine(settings, Date.now()),
     '',
   ].join('\n')
 }

@@ -19,7 +19,7 @@ function hitRate({ tokens: { input, cacheRead, cacheWrite } }: Totals): string {
   return cacheRead === null || prompt === 0 ? '-' : percent(cacheRead, prompt)
 }
 
-function costCell(totals: Totals, currency: Currency): string {
+export function costCell(totals: Totals, currency: Currency): string {
   const cost = totals.cost[currency]
   if (cost === null) return UNKNOWN
   const isShort = totals.unpricedIn[currency] + totals.unknownTokens > 0
@@ -28,12 +28,15 @@ function costCell(totals: Totals, currency: Currency): string {
 
 function columnsFor(total: Totals, currencies: Currency[]): Column[] {
   const written: Column = { title: 'Written', rank: 1, cell: ({ tokens }) => count(tokens.cacheWrite) }
+  const reasoning: Column = { title: 'Reasoning', rank: 1, cell: ({ tokens }) => count(tokens.reasoning) }
   return [
     { title: 'Requests', cell: ({ requests }) => count(requests) },
     { title: 'Input', rank: 6, cell: ({ tokens }) => count(tokens.input) },
     { title: 'Cached', rank: 4, cell: ({ tokens }) => count(tokens.cacheRead) },
     ...(total.tokens.cacheWrite ? [written] : []),
     { title: 'Output', rank: 7, cell: ({ tokens }) => count(tokens.output) },
+    ...(total.tokens.reasoning ? [reasoning] : []),
+    { title: 'With a hit', rank: 1, cell: ({ cacheHits }) => count(cacheHits) },
     { title: 'Hit', rank: 5, cell: hitRate },
     { title: 'TTFT', rank: 3, cell: ({ ttftMs }) => (ttftMs === null ? '-' : duration(ttftMs)) },
     { title: 'Tok/s', rank: 2, cell: ({ tps }) => (tps === null ? '-' : speed(tps)) },
@@ -75,24 +78,38 @@ export function usageTable(usage: Usage, { from, to }: Range, preferred: Currenc
     const advice = 'No requests yet. Run "wiremeter serve" and point a client at it, or try "wiremeter demo".'
     return [range === '' ? advice : `No requests ${range}.`, ...usage.warnings].join('\n')
   }
-  // The other currency gets a column when some requests have a price only there.
-  const currencies = [
+  const lines = [
+    ...usage.rows.map((row): Line => [keyText(usage, row.key), row]),
+    ['Total', total] satisfies Line,
+  ]
+  const notes = notesOn(usage, currenciesFor(total, preferred))
+  const figures = totalsTable(by.charAt(0).toUpperCase() + by.slice(1), lines, total, preferred, width)
+  return [
+    `Usage by ${by}, ${range || 'all time'} (${usage.tz})`,
+    figures,
+    ...(notes.length > 0 ? [notes.join('\n')] : []),
+  ].join('\n\n')
+}
+
+type Line = [name: string, totals: Totals]
+
+/** The other currency gets a column when some requests have a price only there. */
+function currenciesFor(total: Totals, preferred: Currency): Currency[] {
+  return [
     preferred,
     ...CURRENCIES.filter((other) => other !== preferred && total.unpricedIn[preferred] > total.unpriced),
   ]
-  const lines = [
-    ...usage.rows.map((row) => [keyText(usage, row.key), row] as const),
-    ['Total', total] as const,
-  ]
-  let columns = columnsFor(total, currencies)
-  const render = (firstWidth?: number) =>
-    table(
-      [
-        [by.charAt(0).toUpperCase() + by.slice(1), ...columns.map(({ title }) => title)],
-        ...lines.map(([key, totals]) => [key, ...columns.map((column) => column.cell(totals))]),
-      ],
-      { firstWidth },
-    )
+}
+
+/** Sheds columns, and then shortens names, until it fits. */
+export function totalsTable(
+  heading: string,
+  lines: Line[],
+  total: Totals,
+  preferred: Currency,
+  width: number,
+): string {
+  let columns = columnsFor(total, currenciesFor(total, preferred))
   const figuresWidth = () =>
     columns.reduce(
       (sum, column) =>
@@ -101,18 +118,16 @@ export function usageTable(usage: Usage, { from, to }: Range, preferred: Currenc
         lines.reduce((most, [, totals]) => Math.max(most, column.cell(totals).length), column.title.length),
       0,
     )
-  // Twice the length allows for Chinese, whose characters are two cells wide.
+  // Chinese characters are two cells wide.
   const keyWidth = lines.reduce(
     (most, [key]) => Math.max(most, key.length + (key.match(/[^ -\u10ff]/g)?.length ?? 0)),
-    by.length,
+    heading.length,
   )
   for (let rank = 1; rank <= 7 && figuresWidth() + Math.min(keyWidth, 24) > width; rank++)
     columns = columns.filter((column) => column.rank !== rank)
   const room = Math.max(width - figuresWidth(), MIN_KEY_WIDTH)
-  const notes = notesOn(usage, currencies)
-  return [
-    `Usage by ${by}, ${range || 'all time'} (${usage.tz})`,
-    render(keyWidth > room ? room : undefined),
-    ...(notes.length > 0 ? [notes.join('\n')] : []),
-  ].join('\n\n')
+  const rows = lines.map(([key, totals]) => [key, ...columns.map((column) => column.cell(totals))])
+  return table([[heading, ...columns.map(({ title }) => title)], ...rows], {
+    firstWidth: keyWidth > room ? room : undefined,
+  })
 }

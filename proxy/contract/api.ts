@@ -27,8 +27,33 @@ export const Range = z.strictObject({
 })
 export type Range = z.infer<typeof Range>
 
-export const RequestsQuery = Range.extend({
+export const FILTERS = ['model', 'upstream', 'project', 'purpose', 'key'] as const
+
+/** A range, and the labels that a request has to have. `without` names one that it has to lack. */
+export const Selection = Range.extend({
+  model: z.string().optional(),
+  upstream: z.string().optional(),
+  project: z.string().optional(),
+  purpose: z.string().optional(),
+  key: z.string().optional(),
+  without: z.enum(FILTERS).optional(),
+})
+export type Selection = z.infer<typeof Selection>
+
+export const ExportQuery = Selection.extend({
   session: z.string().optional(),
+  /** Only requests of no session. */
+  sessionless: z.stringbool().optional(),
+  format: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['jsonl', 'csv']))
+    .default('jsonl'),
+})
+export type ExportQuery = z.infer<typeof ExportQuery>
+
+export const RequestsQuery = ExportQuery.omit({ format: true }).extend({
+  order: z.enum(['newest', 'oldest']).default('newest'),
   limit: PageSize.default(100),
   cursor: z
     .string()
@@ -37,8 +62,9 @@ export const RequestsQuery = Range.extend({
 })
 export type RequestsQuery = z.infer<typeof RequestsQuery>
 
-export const UsageQuery = Range.extend({
+export const UsageQuery = Selection.extend({
   by: z.string().toLowerCase().pipe(z.enum(DIMENSIONS)).default('model'),
+  reverse: z.stringbool().optional(),
   limit: PageSize.default(1000),
   cursor: z
     .string()
@@ -58,6 +84,8 @@ export interface Totals {
   tokens: Tokens
   uses: Uses
   cost: Cost
+  /** Requests whose tokens the provider gave. */
+  reported: number
   /** Requests whose tokens are partly estimated. */
   estimated: number
   /** Billable requests with no cost in any currency. */
@@ -67,6 +95,14 @@ export interface Totals {
   /** Billable requests whose input or output count is unknown. */
   unknownTokens: number
   imported: number
+  /** Requests that read something from the cache. */
+  cacheHits: number
+  /** The parts of the cost that fell in peak hours, and that subagents ran up. */
+  peakCost: Cost
+  subagentCost: Cost
+  /** What the cache hits would have cost more as misses, and the peak hours less off-peak. */
+  saved: Cost
+  surcharge: Cost
   ttftMs: number | null
   tps: number | null
 }
@@ -81,6 +117,8 @@ export interface Usage {
   rows: UsageRow[]
   total: Totals
   next: string | null
+  /** Models that a price would add to the cost. */
+  unpricedModels: { upstream: string; model: string; requests: number }[]
   /** Why the figures may be short or wrong. */
   warnings: string[]
 }
@@ -96,6 +134,7 @@ export interface Problem {
 export interface Health {
   status: 'ok' | 'degraded'
   version: string
+  paused: boolean
   /** The same for all processes of one home. */
   ledgerId: string
   /** Finished requests of this process that are not in the ledger yet. */

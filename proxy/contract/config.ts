@@ -43,7 +43,7 @@ export const TokenPrices = z.strictObject({
 })
 export type TokenPrices = z.infer<typeof TokenPrices>
 
-const OwnPrice = TokenPrices.extend({
+export const OwnPrice = TokenPrices.extend({
   /** A name under `upstreams`, or the name of a provider in DSH. */
   upstream: z.string().min(1).default(DEEPSEEK),
   model: z.string().min(1),

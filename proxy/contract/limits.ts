@@ -1,3 +1,4 @@
 /** Far above any real request, and low enough that sums stay exact. */
 export const MAX_COUNT = 1e12
 export const MAX_TEXT_LENGTH = 512
+export const MAX_BILL_BYTES = 16 * 1024 * 1024

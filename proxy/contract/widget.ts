@@ -21,6 +21,8 @@ export const Preferences = z.object({
   conversions: z.array(CurrencyCode).max(200),
   hideAmounts: z.boolean(),
   publicPort: z.boolean(),
+  /** Traffic flows, and is only counted as not metered. */
+  paused: z.boolean(),
 })
 export type Preferences = z.infer<typeof Preferences>
 
@@ -52,8 +54,7 @@ export interface SessionReport {
   parts: Record<CostPart, Cost>
   shares: Record<'own' | 'subagents', Cost>
   subagents: number
-  /** What the cache hits would have cost more as misses. */
-  saved: Cost
+
   projections: Projection[]
   tasks: Task[]
 }

@@ -16,12 +16,16 @@ export function readJsonFile(path: string): Promise<JsonObject | null> {
   )
 }
 
+export function writeJsonFile(path: string, value: unknown, move = rename): Promise<void> {
+  return replaceFile(path, `${JSON.stringify(value, null, 2)}\n`, move)
+}
+
 /** Replaces a file whole, so that a reader in another process never sees half of it. */
-export async function writeJsonFile(path: string, value: unknown, move = rename): Promise<void> {
+export async function replaceFile(path: string, text: string, move = rename): Promise<void> {
   const draft = `${path}.${randomBytes(6).toString('hex')}`
   await mkdir(dirname(path), { recursive: true, mode: 0o700 })
   try {
-    await writeFile(draft, `${JSON.stringify(value, null, 2)}\n`, { mode: OWNER_ONLY, flush: true })
+    await writeFile(draft, text, { mode: OWNER_ONLY, flush: true })
     for (let tries = 1; ; tries++) {
       try {
         return await move(draft, path)

@@ -16,6 +16,7 @@ export class LiveSettings {
   failure: string | null = null
   readonly #source: SettingsSource
   #timer: NodeJS.Timeout | undefined
+  #hooks: Hooks | undefined
 
   constructor(source: SettingsSource) {
     this.#source = source
@@ -24,6 +25,7 @@ export class LiveSettings {
 
   /** Polls, since editors replace files and watchers differ by system. */
   watch(hooks: Hooks): void {
+    this.#hooks = hooks
     const files = Object.values(settingsFiles(this.#source))
     let applied: string | undefined
     let previous: string | undefined
@@ -32,7 +34,7 @@ export class LiveSettings {
       // An editor may be halfway through a save, so a change has to hold for two polls.
       if (stamp === previous && stamp !== applied) {
         applied = stamp
-        await this.#reload(hooks)
+        await this.reload()
       }
       previous = stamp
       this.#timer?.refresh()
@@ -45,16 +47,16 @@ export class LiveSettings {
     this.#timer = undefined
   }
 
-  async #reload(hooks: Hooks): Promise<void> {
+  async reload(): Promise<void> {
     try {
       const settings = loadSettings(this.#source)
-      await hooks.vet(settings)
+      await this.#hooks?.vet(settings)
       this.current = settings
       this.failure = null
     } catch (error) {
       this.failure = messageOf(error)
     }
-    hooks.changed()
+    this.#hooks?.changed()
   }
 }
 

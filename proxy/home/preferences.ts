@@ -10,10 +10,13 @@ const Stored = Preferences.extend({
   conversions: shape.conversions.catch([]),
   hideAmounts: shape.hideAmounts.catch(false),
   publicPort: shape.publicPort.catch(false),
+  paused: shape.paused.catch(false),
 })
 
 /** The choices made in the widget, shared by all processes of a home. */
 export class PreferenceFile {
+  /** As last read. */
+  current = Stored.parse({})
   readonly #path: string
   #lastChange: Promise<unknown> = Promise.resolve()
 
@@ -21,17 +24,23 @@ export class PreferenceFile {
     this.#path = path
   }
 
-  async read(): Promise<Preferences> {
-    return Stored.parse((await readJsonFile(this.#path)) ?? {})
+  read(): Promise<Preferences> {
+    return this.#inTurn(() => {})
   }
 
   change(input: unknown): Promise<Preferences> {
     const changes = parseInput(Preferences.partial().strict(), input)
-    const changed = this.#lastChange.then(async () => {
-      await writeJsonFile(this.#path, { ...(await readJsonFile(this.#path)), ...changes })
-      return this.read()
-    })
-    this.#lastChange = changed.catch(() => {})
-    return changed
+    return this.#inTurn(async () =>
+      writeJsonFile(this.#path, { ...(await readJsonFile(this.#path)), ...changes }),
+    )
+  }
+
+  /** One at a time, so that a slow read cannot undo a change. */
+  #inTurn(work: () => Promise<void> | void): Promise<Preferences> {
+    const done = this.#lastChange
+      .then(work)
+      .then(async () => (this.current = Stored.parse((await readJsonFile(this.#path)) ?? {})))
+    this.#lastChange = done.catch(() => {})
+    return done
   }
 }

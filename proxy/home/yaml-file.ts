@@ -20,7 +20,7 @@ export function readYamlFile<T>(path: string, schema: z.ZodType<T>): T {
   )
 }
 
-function readText(path: string): string {
+export function readText(path: string): string {
   try {
     if (statSync(path).size > MAX_BYTES) throw new Error('it is larger than 1 MiB')
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))

@@ -1,5 +1,14 @@
-import type { RequestsPage, RequestsQuery, Usage, UsageQuery } from '../contract/api.ts'
+import type { Range, RequestsPage, RequestsQuery, Usage, UsageQuery } from '../contract/api.ts'
 import type { Facts } from '../contract/record.ts'
+import type {
+  DeleteRequest,
+  Deletion,
+  Live,
+  Reconciliation,
+  ReconcileOptions,
+  Speeds,
+  Summary,
+} from '../contract/reports.ts'
 import type { SessionReport, TaskDetail, TaskQuery, Today } from '../contract/widget.ts'
 import type { Home } from '../home/paths.ts'
 import type { PriceData } from '../pricing/price-list.ts'
@@ -24,6 +33,11 @@ export interface LedgerQueries {
   session(session: string, view: View): SessionReport
   task(query: TaskQuery, view: View): TaskDetail
   today(view: View): Today
+  summary(query: Range, view: View): Summary
+  speeds(query: Range, view: View): Speeds
+  live(view: View): Live
+  reconcile(file: Uint8Array, options: ReconcileOptions, view: View): Reconciliation
+  delete(request: DeleteRequest, view: View): Deletion
 }
 
 /** What the ledger's thread does for the relay's. */

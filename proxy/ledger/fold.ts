@@ -7,6 +7,7 @@ import { OWNER_ONLY } from '../home/paths.ts'
 import {
   factsIn,
   folderName,
+  idIn,
   isDoneLine,
   isOpenLine,
   noteIn,
@@ -67,16 +68,8 @@ export class Folder {
     const folder = join(this.#journals, folderName(owner))
     const segments = segmentsIn(folder)
     try {
-      const unfinished = new Map<string, Facts>()
-      for (const segment of segments) {
-        this.#foldSegment(owner, segment)
-        for (const line of readLines(join(folder, segment), 0).lines) {
-          const facts = factsIn(line)
-          if (facts && isOpenLine(line)) unfinished.set(facts.id, facts)
-          else if (facts) unfinished.delete(facts.id)
-        }
-      }
-      this.#store.add([...unfinished.values()])
+      for (const segment of segments) this.#foldSegment(owner, segment)
+      this.#store.add(unfinishedIn(segments.map((segment) => join(folder, segment))))
       for (const segment of segments) rmSync(join(folder, segment), { force: true })
       this.#store.forgetMarks(owner, segments.at(-1) ?? '')
     } finally {
@@ -104,6 +97,27 @@ export class Folder {
     if (damaged.length > 0)
       appendFileSync(join(this.#journals, DAMAGED_LINES_FILE), damaged.join(''), { mode: OWNER_ONLY })
   }
+}
+
+/** The requests that the processes of a home are relaying now. A journal's newest segment has them all. */
+export function openRequests(journals: string): Facts[] {
+  return ownersIn(journals).flatMap((owner) => {
+    const folder = join(journals, folderName(owner))
+    const newest = segmentsIn(folder).at(-1)
+    return newest === undefined ? [] : unfinishedIn([join(folder, newest)])
+  })
+}
+
+function unfinishedIn(segments: string[]): Facts[] {
+  const lastLines = new Map<string, string>()
+  for (const path of segments) {
+    for (const line of readLines(path, 0).lines) {
+      const id = idIn(line)
+      if (isOpenLine(line)) lastLines.set(id, line)
+      else if (isDoneLine(line)) lastLines.delete(id)
+    }
+  }
+  return [...lastLines.values()].flatMap((line) => factsIn(line) ?? [])
 }
 
 /** Finished requests in all journals, folded or not. */

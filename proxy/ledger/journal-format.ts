@@ -19,6 +19,8 @@ export const lineOf = (kind: LineKind, facts: Facts) => `{"${kind}":${JSON.strin
 export const noteLine = (note: Note) => `${JSON.stringify({ note })}\n`
 export const noteIn = (line: string) => Note.safeParse(parseObject(line)?.note).data ?? null
 export const isDoneLine = (line: string) => line.startsWith('{"done":')
+/** The id stands first, so most lines need no parse. */
+export const idIn = (line: string) => /"id":"([^"]*)/.exec(line)?.[1] ?? ''
 export const isOpenLine = (line: string) => line.startsWith('{"open":')
 
 /** Null for a line that is damaged. */

@@ -68,6 +68,10 @@ export class Keeper {
     return this.#use((store) => store.read(() => query(store)))
   }
 
+  write<T>(change: (store: Store) => T): T {
+    return this.#use((store) => store.write(() => change(store)))
+  }
+
   close(): void {
     this.#store?.close()
     this.#store = undefined

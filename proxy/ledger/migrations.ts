@@ -16,6 +16,7 @@ export const MIGRATIONS: readonly string[] = [
     source TEXT NOT NULL,
     usage TEXT NOT NULL,
     billable INTEGER NOT NULL,
+    isSubagent INTEGER NOT NULL,
     shape INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX seriesByName ON series (model, project, key, purpose, requestedModel);
@@ -94,6 +95,17 @@ export const MIGRATIONS: readonly string[] = [
     timedTokens INTEGER NOT NULL, generationUs INTEGER NOT NULL,
     PRIMARY KEY (quarter, series, session)
   ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE sessionSpans (
+    session INTEGER PRIMARY KEY,
+    firstMs INTEGER NOT NULL,
+    lastMs INTEGER NOT NULL,
+    isSubagent INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX sessionSpansByLength ON sessionSpans (isSubagent, lastMs - firstMs);
+
+  -- A row for each deletion, which tells every process that what it has added up is out of date.
+  CREATE TABLE deletions (id INTEGER PRIMARY KEY, records INTEGER NOT NULL) STRICT;
 
   -- How far each journal segment has been folded, moved in the transaction that adds its records.
   CREATE TABLE journalMarks (

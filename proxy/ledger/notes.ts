@@ -31,6 +31,15 @@ export class Notes {
     )
   }
 
+  /** A call that went unmetered has been found in a log. */
+  forgetUnmetered(session: string, { fromMs, toMs }: Interval): void {
+    this.#db
+      .prepare(
+        'DELETE FROM unmetered WHERE id = (SELECT id FROM unmetered WHERE session = ? AND atMs BETWEEN ? AND ? LIMIT 1)',
+      )
+      .run(session, fromMs, toMs)
+  }
+
   countUnmetered({ fromMs, toMs }: Interval): number {
     return Number(
       this.#db

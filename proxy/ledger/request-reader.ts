@@ -1,6 +1,8 @@
 import type { DatabaseSync } from 'node:sqlite'
+import type { Selection } from '../contract/api.ts'
 import { type Facts, type Tokens, type UseKind, usesIn } from '../contract/record.ts'
 import type { Interval } from '../time/zone.ts'
+import { seriesFilter } from './series-filter.ts'
 import { rowsOf } from './sqlite.ts'
 
 type Row = Omit<Facts, 'tokens' | 'uses' | 'billable'> & Tokens & Record<UseKind | 'billable' | 'seq', number>
@@ -18,12 +20,16 @@ export interface Stored {
 }
 
 export interface PageQuery extends Interval {
-  session?: string
+  labels?: Selection
+  /** Null asks for requests of no session. */
+  session?: string | null
   order: 'newest' | 'oldest'
   /** The last request of the page before. */
   after?: { startedAtMs: number; seq: number }
   limit: number
 }
+
+export type Timing = Pick<Facts, 'model' | 'startedAtMs'> & { ttftMs: number; tps: number | null }
 
 function storedOf(row: Row): Stored {
   const { seq, input, cacheRead, cacheWrite, output, reasoning, search, fetch, imageSearch, ...facts } = row
@@ -41,22 +47,20 @@ export class RequestReader {
     this.#db = db
   }
 
-  page({ fromMs, toMs, session, order, after, limit }: PageQuery): Stored[] {
+  page({ fromMs, toMs, labels = {}, session, order, after, limit }: PageQuery): Stored[] {
+    const series = seriesFilter(labels)
     const isNewest = order === 'newest'
     const direction = isNewest ? 'DESC' : 'ASC'
     // The bounds take in the cursor, so that the index starts there and a late page costs no more than the first.
     const low = after && !isNewest ? Math.max(fromMs, after.startedAtMs) : fromMs
     const high = after && isNewest ? Math.min(toMs, after.startedAtMs + 1) : toMs
     const statement = this.#db.prepare(`${SELECT}
-      WHERE startedAtMs >= ? AND startedAtMs < ?
+      WHERE ${series.sql} AND startedAtMs >= ? AND startedAtMs < ?
         ${after ? `AND (startedAtMs != ? OR seq ${isNewest ? '<' : '>'} ?)` : ''}
-        ${session === undefined ? '' : 'AND r.session = (SELECT id FROM sessions WHERE name = ?)'}
+        ${session === undefined ? '' : `AND r.session ${session === null ? 'IS NULL' : '= (SELECT id FROM sessions WHERE name = ?)'}`}
       ORDER BY startedAtMs ${direction}, seq ${direction} LIMIT ?`)
-    const filters = [
-      ...(after ? [after.startedAtMs, after.seq] : []),
-      ...(session === undefined ? [] : [session]),
-    ]
-    return rowsOf<Row>(statement, low, high, ...filters, limit).map(storedOf)
+    const filters = [...(after ? [after.startedAtMs, after.seq] : []), ...(session == null ? [] : [session])]
+    return rowsOf<Row>(statement, ...series.values, low, high, ...filters, limit).map(storedOf)
   }
 
   /** A session, and all that it started at any depth. */
@@ -75,6 +79,23 @@ export class RequestReader {
     const statement = this.#db.prepare(`${SELECT}
       WHERE r.session IN (SELECT id FROM sessions WHERE name IN (SELECT value FROM json_each(?))) ORDER BY startedAtMs, seq`)
     return rowsOf<Row>(statement, JSON.stringify(sessions)).map((row) => storedOf(row).facts)
+  }
+
+  addedAfter(seq: number, labels: Selection): Facts[] {
+    const { sql, values } = seriesFilter(labels)
+    return rowsOf<Row>(this.#db.prepare(`${SELECT} WHERE ${sql} AND seq > ?`), ...values, seq).map(
+      (row) => storedOf(row).facts,
+    )
+  }
+
+  /** The successful streams among the newest requests of an interval. */
+  recentTimings({ fromMs, toMs }: Interval, limit: number): Timing[] {
+    const statement = this.#db.prepare(`
+      SELECT model, startedAtMs, ttftMs, iif(generationMs > 0 AND output > 1, (output - 1) * 1000 / generationMs, NULL) AS tps
+      FROM (SELECT series, startedAtMs, ttftMs, generationMs, output, outcome FROM requests
+            WHERE startedAtMs >= ? AND startedAtMs < ? ORDER BY startedAtMs DESC LIMIT ?) r
+      JOIN series s ON s.id = r.series WHERE outcome = 'ok' AND ttftMs IS NOT NULL`)
+    return rowsOf(statement, fromMs, toMs, limit)
   }
 
   lastSeq(): number {

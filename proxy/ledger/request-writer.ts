@@ -13,6 +13,7 @@ const SERIES_COLUMNS = [
   'source',
   'usage',
   'billable',
+  'isSubagent',
   'shape',
 ]
 const REQUEST_COLUMNS = [
@@ -121,6 +122,7 @@ export class RequestWriter {
         source,
         usage,
         Number(facts.billable),
+        Number(facts.parent !== null),
         shapeOf(facts),
       ),
       session(facts.session),

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto'
 import { statSync } from 'node:fs'
 import type { DatabaseSync } from 'node:sqlite'
 import type { Note } from '../contract/notes.ts'
 import type { Facts } from '../contract/record.ts'
 import { checkPages, openDatabase, versionOf } from './database.ts'
+import { Deletions } from './deletions.ts'
 import { Notes } from './notes.ts'
 import { RequestReader } from './request-reader.ts'
 import { RequestWriter } from './request-writer.ts'
@@ -17,9 +19,12 @@ export interface JournalMark {
 
 /** One connection to the ledger. It blocks, so a proxy keeps it off the relay's thread. */
 export class Store {
+  /** Differs for each connection, since the file may have been replaced between two. */
+  readonly identity = randomUUID()
   readonly requests: RequestReader
   readonly sums: Sums
   readonly notes: Notes
+  readonly deletions: Deletions
   readonly #path: string
   readonly #db: DatabaseSync
   readonly #writer: RequestWriter
@@ -35,6 +40,7 @@ export class Store {
       this.requests = new RequestReader(this.#db)
       this.sums = new Sums(this.#db)
       this.notes = new Notes(this.#db)
+      this.deletions = new Deletions(this.#db, this.sums)
     } catch (error) {
       this.#db.close()
       throw error
@@ -59,6 +65,11 @@ export class Store {
           .run(mark.owner, mark.segment, mark.foldedBytes)
       return added
     })
+  }
+
+  /** Makes several changes as one. */
+  write<T>(changes: () => T): T {
+    return this.#transaction('IMMEDIATE', changes)
   }
 
   /** Runs several queries against one state of the ledger. */
@@ -95,6 +106,7 @@ export class Store {
   }
 
   #transaction<T>(mode: 'IMMEDIATE' | 'DEFERRED', work: () => T): T {
+    if (this.#db.isTransaction) return work()
     return transaction(this.#db, mode, () => {
       // A newer wiremeter may have migrated the ledger since it was opened.
       versionOf(this.#db, this.#path)

@@ -1,6 +1,8 @@
 import type { DatabaseSync, StatementSync } from 'node:sqlite'
+import type { Selection } from '../contract/api.ts'
 import { type Facts, TOKEN_KINDS, type Tokens, USE_KINDS, type UseKind } from '../contract/record.ts'
 import { type Interval, QUARTER_MS } from '../time/zone.ts'
+import { seriesFilter } from './series-filter.ts'
 import { rowsOf } from './sqlite.ts'
 
 /** Each measure, as summed from requests. Times are whole microseconds, so the order of adding does not matter. */
@@ -17,25 +19,36 @@ const FROM_REQUESTS = Object.entries(MEASURES)
   .map(([name, sum]) => `${sum} AS ${name}`)
   .join()
 const FROM_SUMS = NAMES.map((name) => `sum(${name}) AS ${name}`).join()
+// A series' counts are all known or all unknown, so adding NULL to NULL is right.
+const ADD_MEASURES = NAMES.map((name) => `${name} = ${name} + excluded.${name}`).join()
 
+/** Every stored aggregate: its key, how it follows from some requests, and how two of its rows combine. */
 const TABLES = {
   quarterSums: {
     keys: 'quarter, series',
-    select: `startedAtMs / ${QUARTER_MS}, series`,
-    group: '1, 2',
-    session: '0',
+    from: (where: string) =>
+      `SELECT startedAtMs / ${QUARTER_MS} AS quarter, series, ${FROM_REQUESTS} FROM requests WHERE ${where} GROUP BY 1, 2`,
+    merge: ADD_MEASURES,
   },
   sessionSums: {
     keys: 'quarter, series, session',
-    select: `startedAtMs / ${QUARTER_MS}, series, coalesce(session, 0)`,
-    group: '1, 2, 3',
-    session: 'session',
+    from: (where: string) =>
+      `SELECT startedAtMs / ${QUARTER_MS} AS quarter, series, coalesce(session, 0) AS session, ${FROM_REQUESTS} FROM requests WHERE ${where} GROUP BY 1, 2, 3`,
+    merge: ADD_MEASURES,
+  },
+  sessionSpans: {
+    keys: 'session',
+    // The plus keeps SQLite from walking the whole session index to find a few new requests.
+    from: (where: string) => `
+      SELECT +session AS session, min(startedAtMs), max(startedAtMs + CAST(coalesce(durationMs, 0) AS INTEGER)), max(parent IS NOT NULL)
+      FROM requests WHERE ${where} AND +session IS NOT NULL GROUP BY 1`,
+    merge:
+      'firstMs = min(firstMs, excluded.firstMs), lastMs = max(lastMs, excluded.lastMs), isSubagent = max(isSubagent, excluded.isSubagent)',
   },
 }
-type Table = (typeof TABLES)[keyof typeof TABLES]
 
-const summed = ({ select, group }: Table, where: string) =>
-  `SELECT ${select}, ${FROM_REQUESTS} FROM requests WHERE ${where} GROUP BY ${group}`
+/** Series that agree in these are priced and counted alike. */
+const PRICED_BY = 'upstream, protocol, model, requestedModel, source, usage, billable, isSubagent, shape'
 
 export type Series = Pick<
   Facts,
@@ -46,10 +59,11 @@ export type Series = Pick<
   | 'project'
   | 'purpose'
   | 'key'
+  | 'keyMask'
   | 'source'
   | 'usage'
   | 'billable'
->
+> & { isSubagent: boolean }
 
 export type Measures = Tokens &
   Record<UseKind | 'requests' | 'ttftCount' | 'ttftUs' | 'timedTokens' | 'generationUs', number>
@@ -58,6 +72,9 @@ export type Measures = Tokens &
 export interface TaggedInterval extends Interval {
   tag: number
 }
+
+/** The one label that sums are kept apart by. The others of a sum's series are those of any of its requests. */
+export type Apart = 'project' | 'purpose' | 'key' | 'keyMask' | 'session' | null
 
 export interface Sum {
   tag: number
@@ -76,12 +93,8 @@ export class Sums {
 
   constructor(db: DatabaseSync) {
     this.#db = db
-    // A series' counts are all known or all unknown, so adding NULL to NULL is right.
-    const additions = NAMES.map((name) => `${name} = ${name} + excluded.${name}`).join()
-    this.#additions = Object.entries(TABLES).map(([name, table]) =>
-      db.prepare(
-        `INSERT INTO ${name} (${table.keys}, ${NAMES.join()}) ${summed(table, 'seq > ?')} ON CONFLICT DO UPDATE SET ${additions}`,
-      ),
+    this.#additions = Object.entries(TABLES).map(([name, { from, merge }]) =>
+      db.prepare(`INSERT INTO ${name} ${from('seq > ?')} ON CONFLICT DO UPDATE SET ${merge}`),
     )
     this.#firstFrom = db.prepare('SELECT min(startedAtMs) AS ms FROM requests WHERE startedAtMs >= ?')
   }
@@ -91,12 +104,43 @@ export class Sums {
     for (const statement of this.#additions) statement.run(seq)
   }
 
+  /** Works out afresh all that the requests between two instants went into. */
+  rebuild(firstMs: number, lastMs: number): void {
+    const [first, last] = [Math.floor(firstMs / QUARTER_MS), Math.floor(lastMs / QUARTER_MS)]
+    for (const name of ['quarterSums', 'sessionSums'] as const) {
+      this.#db.prepare(`DELETE FROM ${name} WHERE quarter BETWEEN ? AND ?`).run(first, last)
+      this.#db
+        .prepare(`INSERT INTO ${name} ${TABLES[name].from('startedAtMs >= ? AND startedAtMs < ?')}`)
+        .run(first * QUARTER_MS, (last + 1) * QUARTER_MS)
+    }
+    const touched = rowsOf<{ session: number }>(
+      this.#db.prepare('DELETE FROM sessionSpans WHERE firstMs <= ? AND lastMs >= ? RETURNING session'),
+      lastMs,
+      firstMs,
+    )
+    const spans = TABLES.sessionSpans.from('requests.session IN (SELECT value FROM json_each(?))')
+    this.#db
+      .prepare(`INSERT INTO sessionSpans ${spans}`)
+      .run(JSON.stringify(touched.map(({ session }) => session)))
+  }
+
   firstRequestFrom(ms: number): number | null {
     return rowsOf<{ ms: number | null }>(this.#firstFrom, ms)[0]?.ms ?? null
   }
 
+  /** Subagents are no sessions here. */
+  sessions(): { count: number; longest: { session: string; ms: number } | null } {
+    const longest = this.#db.prepare(`
+      SELECT name AS session, lastMs - firstMs AS ms FROM sessionSpans JOIN sessions ON id = session
+      WHERE isSubagent = 0 ORDER BY lastMs - firstMs DESC LIMIT 1`)
+    const count = Number(
+      this.#db.prepare('SELECT count(*) AS count FROM sessionSpans WHERE isSubagent = 0').get()?.count,
+    )
+    return { count, longest: rowsOf<{ session: string; ms: number }>(longest)[0] ?? null }
+  }
+
   /** Whole quarters come from the aggregates, and the ragged ends from the requests. */
-  over(intervals: TaggedInterval[], bySession: boolean): Sum[] {
+  *over(intervals: TaggedInterval[], apart: Apart, labels: Selection): Generator<Sum> {
     const quarters: Bounds[] = []
     const ends: Bounds[] = []
     for (const { tag, fromMs, toMs } of intervals) {
@@ -112,44 +156,52 @@ export class Sums {
           : [[tag, fromMs, toMs]]
       ends.push(...ragged.filter(([, from, to]) => from < to))
     }
-    const name = bySession ? 'sessionSums' : 'quarterSums'
-    const select = (measures: string, table: string, column: string, bounds: Bounds[]) =>
-      rowsOf<Measures & { tag: number; series: number; sessionName: string | null }>(
-        this.#db.prepare(`
-          WITH bounds AS MATERIALIZED (SELECT value ->> 0 AS tag, value ->> 1 AS low, value ->> 2 AS high FROM json_each(?))
-          SELECT *, (SELECT name FROM sessions WHERE id = sessionId) AS sessionName FROM (
-            SELECT tag, series, ${TABLES[name].session} AS sessionId, ${measures}
-            FROM bounds CROSS JOIN ${table} ON ${column} >= low AND ${column} < high GROUP BY 1, 2, 3)`),
-        JSON.stringify(bounds),
-      )
-    const rows = [
-      ...select(FROM_SUMS, name, 'quarter', quarters),
-      ...select(FROM_REQUESTS, 'requests', 'startedAtMs', ends),
-    ]
+    const bySession = apart === 'session'
+    const filter = seriesFilter(labels)
     const allSeries = this.#series()
-    return rows.map((row) => {
-      const series = allSeries.get(row.series)
-      if (!series) throw new Error(`The ledger has no series ${row.series}.`)
-      return { tag: row.tag, series, session: row.sessionName, measures: row }
-    })
+    const sources = [
+      [FROM_SUMS, bySession ? 'sessionSums' : 'quarterSums', 'quarter', quarters],
+      [FROM_REQUESTS, 'requests', 'startedAtMs', ends],
+    ] as const
+    for (const [measures, table, column, bounds] of sources) {
+      if (bounds.length === 0) continue
+      const statement = this.#db.prepare(`
+        WITH bounds AS MATERIALIZED (SELECT value ->> 0 AS tag, value ->> 1 AS low, value ->> 2 AS high FROM json_each(?)),
+          kinds AS MATERIALIZED (
+            SELECT id AS member, min(id) OVER (PARTITION BY ${PRICED_BY}${apart && !bySession ? `, ${apart}` : ''}) AS kind FROM series WHERE ${filter.sql})
+        SELECT *, (SELECT name FROM sessions WHERE id = sessionId) AS sessionName FROM (
+          SELECT tag, kind, ${bySession ? 'session' : '0'} AS sessionId, ${measures}
+          FROM bounds CROSS JOIN ${table} ON ${column} >= low AND ${column} < high CROSS JOIN kinds ON member = +series GROUP BY 1, 2, 3)`)
+      for (const row of rowsOf<Measures & { tag: number; kind: number; sessionName: string | null }>(
+        statement,
+        JSON.stringify(bounds),
+        ...filter.values,
+      )) {
+        const series = allSeries.get(row.kind)
+        if (series) yield { tag: row.tag, series, session: row.sessionName, measures: row }
+      }
+    }
   }
 
-  /** How many stored sums differ from what the requests add up to. */
-  countWrong(): number {
-    return Object.entries(TABLES).reduce((wrong, [name, table]) => {
+  /** For each aggregate, how many of its rows differ from what the requests add up to. */
+  differences(): Record<string, number> {
+    const counts = Object.entries(TABLES).map(([name, { keys, from }]) => {
       const differing = (a: string, b: string) =>
-        `SELECT ${table.keys} FROM (SELECT * FROM ${a} EXCEPT SELECT * FROM ${b})`
+        `SELECT ${keys} FROM (SELECT * FROM ${a} EXCEPT SELECT * FROM ${b})`
       const statement = this.#db.prepare(`
-        WITH fresh (${table.keys}, ${NAMES.join()}) AS MATERIALIZED (${summed(table, 'true')})
+        WITH fresh AS MATERIALIZED (${from('true')})
         SELECT count(*) AS count FROM (${differing('fresh', name)} UNION ${differing(name, 'fresh')})`)
-      return wrong + Number(statement.get()?.count)
-    }, 0)
+      return [name, Number(statement.get()?.count)] as const
+    })
+    return Object.fromEntries(counts.filter(([, count]) => count > 0))
   }
 
   #series(): Map<number, Series> {
-    const rows = rowsOf<Omit<Series, 'billable'> & { id: number; billable: number }>(
-      this.#db.prepare('SELECT * FROM series'),
+    const rows = rowsOf<
+      Omit<Series, 'billable' | 'isSubagent'> & Record<'id' | 'billable' | 'isSubagent', number>
+    >(this.#db.prepare('SELECT * FROM series'))
+    return new Map(
+      rows.map((row) => [row.id, { ...row, billable: row.billable === 1, isSubagent: row.isSubagent === 1 }]),
     )
-    return new Map(rows.map((row) => [row.id, { ...row, billable: row.billable === 1 }]))
   }
 }

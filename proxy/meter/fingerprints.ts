@@ -1,6 +1,6 @@
-import { createHmac } from 'node:crypto'
 import type { IncomingHttpHeaders } from 'node:http'
 import { LRUCache } from 'lru-cache'
+import { fingerprintOf, maskFingerprintOf } from '../contract/fingerprint.ts'
 import type { Facts } from '../contract/record.ts'
 
 export type Fingerprint = Pick<Facts, 'key' | 'keyMask'>
@@ -26,9 +26,7 @@ export class Fingerprints {
     let known = this.#recent.get(header)
     if (known?.salt !== salt) {
       const key = header.replace(/^bearer\s+/i, '')
-      const digest = (text: string) => createHmac('sha256', salt).update(text).digest('hex').slice(0, 16)
-      // DeepSeek's bill shows only the first eight and the last four characters.
-      known = { salt, key: digest(key), keyMask: digest(`${key.slice(0, 8)}*${key.slice(-4)}`) }
+      known = { salt, key: fingerprintOf(salt, key), keyMask: maskFingerprintOf(salt, key) }
       this.#recent.set(header, known)
     }
     return known

@@ -1,8 +1,10 @@
+import type { Unmetered } from '../contract/notes.ts'
 import { protocolOf } from '../protocols/endpoints.ts'
 import type { Observer, Tap } from '../relay/observer.ts'
 import { Conversations } from './conversations.ts'
 import { Exchange, type RecordSink } from './exchange.ts'
 import { Fingerprints } from './fingerprints.ts'
+import { labelsOf } from './labels.ts'
 
 const OPEN_BODIES_BYTES = 64 * 1024 * 1024
 
@@ -10,6 +12,8 @@ export interface MeterParts {
   sink: RecordSink
   newId(startedAtMs: number): string
   salt: () => string
+  isPaused?: () => boolean
+  onUnmetered?: (note: Unmetered) => void
   onFault: (error: unknown) => void
 }
 
@@ -25,6 +29,19 @@ export function createMeter(parts: MeterParts): Observer {
     try {
       const protocol = protocolOf(arrival.method, arrival.target, arrival.isUpgrade)
       if (protocol === null) return null
+      if (parts.isPaused?.()) {
+        // Totals still have to say that they are short.
+        const { session, parent, turn } = labelsOf(arrival.headers)
+        parts.onUnmetered?.({
+          kind: 'unmetered',
+          id: parts.newId(arrival.startedAtMs),
+          atMs: arrival.startedAtMs,
+          session,
+          parent,
+          turn,
+        })
+        return null
+      }
       const identity = {
         id: parts.newId(arrival.startedAtMs),
         protocol,

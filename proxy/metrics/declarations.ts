@@ -96,6 +96,7 @@ export const METRICS = {
     help: 'Requests that this process is relaying now.',
     labelNames: [],
   },
+  paused: { name: 'wiremeter_paused', help: '1 while the user has paused metering.', labelNames: [] },
   period: {
     name: 'wiremeter_period',
     help: "1 for DeepSeek's price period now, and 0 for the others.",

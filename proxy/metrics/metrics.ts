@@ -12,6 +12,7 @@ export interface Readings {
   nowMs: number
   calendar: Calendar
   inFlight: number
+  paused: boolean
   waiting: number
   dropped: number
   problems: Problem[]
@@ -24,6 +25,7 @@ export class Metrics {
   readonly #faults = new Counter({ ...METRICS.faults, registers: [this.#registry] })
   readonly #dropped = new Counter({ ...METRICS.dropped, registers: [this.#registry] })
   readonly #inFlight = this.#gauge(METRICS.inFlight)
+  readonly #paused = this.#gauge(METRICS.paused)
   readonly #period = this.#gauge(METRICS.period)
   readonly #nextSwitch = this.#gauge(METRICS.nextSwitch)
   readonly #healthy = this.#gauge(METRICS.healthy)
@@ -37,9 +39,10 @@ export class Metrics {
     this.#faults.inc({ part })
   }
 
-  scrape({ nowMs, calendar, inFlight, waiting, dropped, problems }: Readings): Promise<string> {
+  scrape({ nowMs, calendar, inFlight, paused, waiting, dropped, problems }: Readings): Promise<string> {
     this.traffic.beforeScrape()
     this.#inFlight.set(inFlight)
+    this.#paused.set(Number(paused))
     this.#waiting.set(waiting)
     this.#dropped.reset()
     this.#dropped.inc(dropped)

@@ -79,7 +79,7 @@ export class PriceList {
   #findTariff(product: Product, atMs: number, period: Period): Tariff {
     const { upstream, protocol } = product
     if (protocol === 'search' || protocol === 'fetch') return this.#directUseTariff(upstream, protocol, atMs)
-    const listed = this.#listedModel(product, atMs)
+    const listed = this.listedModel(product, atMs)
     return (
       this.#ownTariff(product, listed, atMs, period) ??
       this.#listedTariff(listed, atMs, period) ?? {
@@ -91,7 +91,7 @@ export class PriceList {
   }
 
   /** The model of DeepSeek's book that a name is billed as. */
-  #listedModel({ upstream, protocol, model }: Product, atMs: number): string | null {
+  listedModel({ upstream, protocol, model }: Product, atMs: number): string | null {
     if (upstream !== DEEPSEEK || model === null || protocol === 'ocr' || protocol === 'speech') return null
     if (Object.hasOwn(this.data.book.models, model)) return model
     const alias = this.data.book.aliases.find(

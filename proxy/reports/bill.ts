@@ -1,46 +1,27 @@
 import type { Totals } from '../contract/api.ts'
 import { type Cost, type Currency, type Facts, perCurrency, USE_KINDS } from '../contract/record.ts'
 import type { CostPart, WorkingLine } from '../contract/widget.ts'
-import { type Amounts, amountsOf, costOf } from '../pricing/cost.ts'
+import { costOf } from '../pricing/cost.ts'
 import type { Money } from '../pricing/money.ts'
-import type { PriceList, Tariff } from '../pricing/price-list.ts'
+import type { PriceList } from '../pricing/price-list.ts'
 import { BILLED_TOKEN_KINDS, type BilledKind, listedRate } from '../pricing/rates.ts'
+import { type Line, lineOfRequest } from './line.ts'
 import { Tally } from './tally.ts'
 
 /** One request with its price. */
-export interface Priced {
+export interface Priced extends Pick<Line, 'tariff' | 'amounts'> {
   facts: Facts
-  tariff: Tariff
-  amounts: Amounts
+  line: Line
 }
 
 export function priced(facts: Facts, prices: PriceList): Priced {
-  const tariff = prices.tariffAt(facts, facts.startedAtMs)
-  return { facts, tariff, amounts: amountsOf(facts, tariff) }
+  const line = lineOfRequest(facts, prices)
+  return { facts, line, tariff: line.tariff, amounts: line.amounts }
 }
 
 export function totalOf(requests: readonly Priced[]): Totals {
   const tally = new Tally()
-  for (const { facts, amounts } of requests) {
-    const { tokens, uses, ttftMs, generationMs } = facts
-    const timedTokens = generationMs ? Math.max((tokens.output ?? 0) - 1, 0) : 0
-    const measures = {
-      input: tokens.input,
-      cacheRead: tokens.cacheRead,
-      cacheWrite: tokens.cacheWrite,
-      output: tokens.output,
-      reasoning: tokens.reasoning,
-      search: uses.search ?? 0,
-      fetch: uses.fetch ?? 0,
-      imageSearch: uses.imageSearch ?? 0,
-      requests: 1,
-      ttftCount: Number(ttftMs !== null),
-      ttftUs: Math.round((ttftMs ?? 0) * 1000),
-      timedTokens,
-      generationUs: timedTokens > 0 ? Math.round((generationMs ?? 0) * 1000) : 0,
-    }
-    tally.add(facts, measures, amounts)
-  }
+  for (const { line } of requests) tally.add(line)
   return tally.totals()
 }
 
@@ -79,13 +60,6 @@ export function partsOf(total: Totals, requests: readonly Priced[]): Record<Cost
     output: part(['output']),
     search: part(USE_KINDS, [...BILLED_TOKEN_KINDS, ...USE_KINDS]),
   }
-}
-
-export function savedByCache(total: Totals, requests: readonly Priced[]): Cost {
-  return sumWithin(total, requests, ({ facts, tariff }, currency) => {
-    const saving = (tariff.rates[currency]?.input ?? 0n) - (tariff.rates[currency]?.cacheRead ?? 0n)
-    return saving > 0n ? BigInt(facts.tokens.cacheRead ?? 0) * saving : 0n
-  })
 }
 
 /** Count times rate, for each kind that the request used or whose count is unknown. */

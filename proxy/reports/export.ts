@@ -1,9 +1,11 @@
 import { Readable } from 'node:stream'
 import { stringify } from 'csv-stringify'
+import type { ExportQuery, RequestsPage, RequestsQuery } from '../contract/api.ts'
 import { CURRENCIES, type RequestRecord, TOKEN_KINDS, USE_KINDS } from '../contract/record.ts'
 
-export const EXPORT_FORMATS = ['jsonl', 'csv'] as const
-export type ExportFormat = (typeof EXPORT_FORMATS)[number]
+const PAGE = 200
+
+type PageSource = (query: RequestsQuery) => RequestsPage | Promise<RequestsPage>
 
 const CSV_COLUMNS = [
   ...'id startedAt upstream protocol model requestedModel status outcome error finish usage source period'.split(
@@ -15,12 +17,21 @@ const CSV_COLUMNS = [
   ...'ttftMs durationMs tps session parent turn project purpose key'.split(' '),
 ]
 
-function* jsonLines(records: Iterable<RequestRecord>): Generator<string> {
-  for (const record of records) yield `${JSON.stringify(record)}\n`
+/** A page at a time, so that a slow reader holds no transaction open. */
+async function* pagesOf(query: RequestsQuery, source: PageSource): AsyncGenerator<RequestRecord[]> {
+  for (let page = await source(query); ; page = await source({ ...query, cursor: page.next })) {
+    yield page.requests
+    if (page.next === null) return
+  }
 }
 
-export function exportStream(records: Iterable<RequestRecord>, format: ExportFormat): Readable {
-  if (format === 'jsonl') return Readable.from(jsonLines(records))
+/** The records that a query selects, oldest first. */
+export function exportStream({ format, ...selection }: ExportQuery, source: PageSource): Readable {
+  const pages = Readable.from(pagesOf({ ...selection, order: 'oldest', limit: PAGE }, source), {
+    highWaterMark: 1,
+  })
+  if (format === 'jsonl')
+    return pages.map((page: RequestRecord[]) => page.map((record) => `${JSON.stringify(record)}\n`).join(''))
   // The mark tells Excel that this is UTF-8, and the escape keeps a label such as =1+1 from running.
   const csv = stringify({
     columns: CSV_COLUMNS,
@@ -30,5 +41,5 @@ export function exportStream(records: Iterable<RequestRecord>, format: ExportFor
     record_delimiter: 'windows',
     quoted_match: /[\r\n]/,
   })
-  return Readable.from(records).compose<Readable>(csv)
+  return pages.flatMap((page: RequestRecord[]) => page).compose<Readable>(csv)
 }

@@ -82,7 +82,9 @@ function readLine(line: string): Facts | string {
   const json = parseObject(line.trim())
   if (!json) return 'not a JSON object'
   const checked = check(ImportedRecord, tidied(json))
-  return 'value' in checked ? factsOf(checked.value) : checked.complaints.map(({ text }) => text).join('; ')
+  return 'value' in checked
+    ? importedFacts(checked.value)
+    : checked.complaints.map(({ text }) => text).join('; ')
 }
 
 const NUMBER_KEYS = new Set(['status', 'turn', 'ttftMs', 'durationMs', 'generationMs', 'tps'])
@@ -104,7 +106,7 @@ function tokensOf(given: ImportedRecord['tokens']): Tokens {
   return { input, cacheRead, cacheWrite, output, reasoning }
 }
 
-function factsOf(line: ImportedRecord): Facts {
+export function importedFacts(line: ImportedRecord): Facts {
   const tokens = tokensOf(line.tokens)
   const counts = [tokens.input, tokens.cacheRead, tokens.cacheWrite, tokens.output]
   const isEmpty = counts.every((count) => count === null) && !Object.values(line.uses ?? {}).some(Boolean)

@@ -6,8 +6,10 @@ import { Zone } from '../time/zone.ts'
 export interface Lens {
   prices: PriceList
   zone: Zone
+  /** Sums from earlier queries under these prices. */
+  memos?: import('./breakdown.ts').Memos
 }
 
 export function zoneOf({ tz }: Range, lens: Lens): Zone {
-  return tz === undefined ? lens.zone : new Zone(tz)
+  return tz === undefined || tz === lens.zone.name ? lens.zone : new Zone(tz)
 }

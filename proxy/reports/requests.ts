@@ -1,12 +1,12 @@
-import type { Range, RequestsPage, RequestsQuery } from '../contract/api.ts'
-import type { RequestRecord } from '../contract/record.ts'
-import type { PageQuery } from '../ledger/request-reader.ts'
+import type { RequestsPage, RequestsQuery } from '../contract/api.ts'
+import type { Facts } from '../contract/record.ts'
+import type { DeleteRequest, Deletion, Live } from '../contract/reports.ts'
 import type { Store } from '../ledger/store.ts'
 import { recordOf } from '../pricing/cost.ts'
 import { intervalOf } from '../time/zone.ts'
 import { type Lens, zoneOf } from './lens.ts'
 
-const EXPORT_PAGE = 1000
+const LIVE_ROWS = 15
 
 export function requestsPage(store: Store, query: RequestsQuery, lens: Lens): RequestsPage {
   const [startedAtMs, seq] = query.cursor?.split('_').map(Number) ?? []
@@ -14,8 +14,9 @@ export function requestsPage(store: Store, query: RequestsQuery, lens: Lens): Re
   const interval = intervalOf(query, zoneOf(query, lens))
   const found = store.requests.page({
     ...interval,
-    session: query.session,
-    order: 'newest',
+    labels: query,
+    session: query.sessionless ? null : query.session,
+    order: query.order,
     after,
     limit: query.limit + 1,
   })
@@ -27,13 +28,30 @@ export function requestsPage(store: Store, query: RequestsQuery, lens: Lens): Re
   }
 }
 
-/** Oldest first, a page at a time, so that a slow reader holds no transaction open. */
-export function* allRequests(store: Store, range: Range, lens: Lens): Generator<RequestRecord> {
-  const query: PageQuery = { ...intervalOf(range, zoneOf(range, lens)), order: 'oldest', limit: EXPORT_PAGE }
-  for (let page = store.requests.page(query); page.length > 0; page = store.requests.page(query)) {
-    for (const { seq, facts } of page) {
-      query.after = { startedAtMs: facts.startedAtMs, seq }
-      yield recordOf(facts, lens.prices)
-    }
+export function liveRequests(store: Store, open: Facts[], lens: Lens): Live {
+  const { requests } = requestsPage(store, { order: 'newest', limit: LIVE_ROWS }, lens)
+  const finished = new Set(requests.map(({ id }) => id))
+  const newestOpen = open
+    .filter(({ id }) => !finished.has(id))
+    .toSorted((a, b) => b.startedAtMs - a.startedAtMs)
+  return {
+    open: newestOpen.slice(0, LIVE_ROWS).map((facts) => recordOf(facts, lens.prices)),
+    openCount: newestOpen.length,
+    finished: requests,
+  }
+}
+
+export function deleteRecords(store: Store, request: DeleteRequest, lens: Lens): Deletion {
+  const { project, confirm } = request
+  const doomed = {
+    ...intervalOf(request, zoneOf(request, lens)),
+    project,
+    throughSeq: confirm ?? store.requests.lastSeq(),
+  }
+  const deleted = confirm !== undefined
+  return {
+    records: deleted ? store.deletions.delete(doomed) : store.deletions.count(doomed),
+    deleted,
+    confirm: doomed.throughSeq,
   }
 }

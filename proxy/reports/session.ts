@@ -4,7 +4,7 @@ import type { Projection, SessionReport, Task, TaskDetail, TaskQuery } from '../
 import type { Store } from '../ledger/store.ts'
 import { amountsOf, recordOf } from '../pricing/cost.ts'
 import type { PriceList, Tariff } from '../pricing/price-list.ts'
-import { partsOf, type Priced, priced, savedByCache, sumWithin, totalOf, workingOf } from './bill.ts'
+import { partsOf, type Priced, priced, sumWithin, totalOf, workingOf } from './bill.ts'
 import type { Lens } from './lens.ts'
 
 /** These run beside a turn or inside one of its tools, so they are no time spent waiting for the model. */
@@ -67,7 +67,7 @@ export function sessionReport(store: Store, session: string, { prices }: Lens, n
       subagents: costOfThose(requests.filter((request) => !isOwn(request))),
     },
     subagents: countSubagents(requests),
-    saved: savedByCache(total, requests),
+
     projections: projectionsOf(total, requests, prices, nowMs),
     tasks: tasks.toSorted((a, b) => a.startedAtMs - b.startedAtMs),
   }

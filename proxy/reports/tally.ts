@@ -9,76 +9,147 @@ import {
   USE_KINDS,
   usesIn,
 } from '../contract/record.ts'
-import type { Measures, Series } from '../ledger/sums.ts'
-import { type Amounts, costOf, isUnpriced, speedOf } from '../pricing/cost.ts'
+import { costOf, isUnpriced, speedOf } from '../pricing/cost.ts'
 import type { Money } from '../pricing/money.ts'
+import type { Line } from './line.ts'
+
+const SUMMED = ['requests', 'ttftCount', 'ttftUs', 'timedTokens', 'generationUs'] as const
+const COUNTED = [
+  ...SUMMED,
+  ...USE_KINDS,
+  'billable',
+  'reported',
+  'estimated',
+  'unpriced',
+  'unknownTokens',
+  'imported',
+  'cacheHits',
+] as const
+const AMOUNTS = ['cost', 'peakCost', 'subagentCost', 'saved', 'surcharge'] as const
 
 /** Adds up priced requests, and keeps count of what the total leaves out. */
 export class Tally {
-  requests = 0
+  readonly counts: Record<(typeof COUNTED)[number], number> = {
+    requests: 0,
+    ttftCount: 0,
+    ttftUs: 0,
+    timedTokens: 0,
+    generationUs: 0,
+    search: 0,
+    fetch: 0,
+    imageSearch: 0,
+    billable: 0,
+    reported: 0,
+    estimated: 0,
+    unpriced: 0,
+    unknownTokens: 0,
+    imported: 0,
+    cacheHits: 0,
+  }
   readonly #tokens: Tokens = { ...UNKNOWN_TOKENS }
-  readonly #uses = { search: 0, fetch: 0, imageSearch: 0 }
-  readonly #amounts = perCurrency((): Money => 0n)
-  readonly #unpricedIn = perCurrency(() => 0)
-  #billable = 0
-  #estimated = 0
-  #unpriced = 0
-  #unknownTokens = 0
-  #imported = 0
-  #ttftCount = 0
-  #ttftUs = 0
-  #timedTokens = 0
-  #generationUs = 0
+  readonly #money = perCurrency(() => ({
+    omitted: 0,
+    cost: 0n,
+    peakCost: 0n,
+    subagentCost: 0n,
+    saved: 0n,
+    surcharge: 0n,
+  }))
 
-  add(series: Pick<Series, 'source' | 'billable' | 'usage'>, measures: Measures, amounts: Amounts): void {
-    const { requests } = measures
-    this.requests += requests
-    if (series.source === 'import') this.#imported += requests
-    this.#ttftCount += measures.ttftCount
-    this.#ttftUs += measures.ttftUs
-    this.#timedTokens += measures.timedTokens
-    this.#generationUs += measures.generationUs
+  static of(parts: Iterable<Tally>): Tally {
+    const sum = new Tally()
+    for (const part of parts) {
+      for (const name of COUNTED) sum.counts[name] += part.counts[name]
+      sum.#addTokens(part.#tokens)
+      for (const currency of CURRENCIES) {
+        sum.#money[currency].omitted += part.#money[currency].omitted
+        for (const name of AMOUNTS) sum.#money[currency][name] += part.#money[currency][name]
+      }
+    }
+    return sum
+  }
+
+  add({ series, measures, tariff, amounts, offPeak }: Line): void {
+    const { counts } = this
+    const { requests, cacheRead } = measures
+    for (const name of SUMMED) counts[name] += measures[name]
+    if (series.source === 'import') counts.imported += requests
     if (!series.billable) return
 
-    this.#billable += requests
-    if (series.usage === 'estimated') this.#estimated += requests
-    if (isUnpriced(amounts)) this.#unpriced += requests
-    if (measures.input === null || measures.output === null) this.#unknownTokens += requests
-    for (const kind of TOKEN_KINDS) {
-      const count = measures[kind]
-      if (count !== null) this.#tokens[kind] = (this.#tokens[kind] ?? 0) + count
-    }
-    for (const kind of USE_KINDS) this.#uses[kind] += measures[kind]
+    counts.billable += requests
+    if (series.usage !== 'none') counts[series.usage] += requests
+    if (isUnpriced(amounts)) counts.unpriced += requests
+    if (measures.input === null || measures.output === null) counts.unknownTokens += requests
+    // The requests of one line have all hit the cache, or none has.
+    if (cacheRead) counts.cacheHits += requests
+    for (const kind of USE_KINDS) counts[kind] += measures[kind]
+    this.#addTokens(measures)
     for (const currency of CURRENCIES) {
-      const amount = amounts[currency]
-      if (amount === null) this.#unpricedIn[currency] += requests
-      else this.#amounts[currency] += amount
+      const [money, amount, rates] = [this.#money[currency], amounts[currency], tariff.rates[currency]]
+      if (amount === null) {
+        money.omitted += requests
+        continue
+      }
+      const savingEach = (rates?.input ?? 0n) - (rates?.cacheRead ?? 0n)
+      const surcharge = amount - (offPeak[currency] ?? amount)
+      money.cost += amount
+      if (tariff.period === 'peak') money.peakCost += amount
+      if (series.isSubagent) money.subagentCost += amount
+      if (cacheRead && savingEach > 0n) money.saved += BigInt(cacheRead) * savingEach
+      if (surcharge > 0n) money.surcharge += surcharge
     }
   }
 
   /** Null if something was billable and none of it has a price in this currency. */
-  amountIn(currency: Currency): Money | null {
-    return this.#billable > 0 && this.#unpricedIn[currency] === this.#billable
-      ? null
-      : this.#amounts[currency]
+  amountIn(currency: Currency, name: (typeof AMOUNTS)[number] = 'cost'): Money | null {
+    const money = this.#money[currency]
+    return money.omitted > 0 && money.omitted === this.counts.billable ? null : money[name]
   }
 
   totals(): Totals {
+    const {
+      requests,
+      billable,
+      estimated,
+      unpriced,
+      unknownTokens,
+      imported,
+      cacheHits,
+      ttftCount,
+      ttftUs,
+      timedTokens,
+      generationUs,
+    } = this.counts
+    const amount = (name: (typeof AMOUNTS)[number]) =>
+      costOf(perCurrency((currency) => this.amountIn(currency, name)))
     return {
-      requests: this.requests,
+      requests,
       tokens:
-        this.#billable === 0
+        billable === 0
           ? { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0 }
           : { ...this.#tokens },
-      uses: usesIn(this.#uses),
-      cost: costOf(perCurrency((currency) => this.amountIn(currency))),
-      estimated: this.#estimated,
-      unpriced: this.#unpriced,
-      unpricedIn: { ...this.#unpricedIn },
-      unknownTokens: this.#unknownTokens,
-      imported: this.#imported,
-      ttftMs: this.#ttftCount === 0 ? null : Math.round(this.#ttftUs / this.#ttftCount / 100) / 10,
-      tps: speedOf(this.#timedTokens, this.#generationUs / 1000),
+      uses: usesIn(this.counts),
+      cost: amount('cost'),
+      reported: this.counts.reported,
+      estimated,
+      unpriced,
+      unpricedIn: perCurrency((currency) => this.#money[currency].omitted),
+      unknownTokens,
+      imported,
+      cacheHits,
+      peakCost: amount('peakCost'),
+      subagentCost: amount('subagentCost'),
+      saved: amount('saved'),
+      surcharge: amount('surcharge'),
+      ttftMs: ttftCount === 0 ? null : Math.round(ttftUs / ttftCount / 100) / 10,
+      tps: speedOf(timedTokens, generationUs / 1000),
+    }
+  }
+
+  #addTokens(tokens: Tokens): void {
+    for (const kind of TOKEN_KINDS) {
+      const count = tokens[kind]
+      if (count !== null) this.#tokens[kind] = (this.#tokens[kind] ?? 0) + count
     }
   }
 }

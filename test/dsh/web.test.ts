@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { agentProvider } from '../support/agent-provider.ts'
 import { accessibilityFaults, CHROMIUM, launchBrowser, rowsIn } from '../support/browser.ts'
 import { serve } from '../support/command.ts'
-import { dshFor, firstVisit, hasDsh, say } from '../support/dsh.ts'
+import { dshFor, firstVisit, hasDsh, openSettings, say } from '../support/dsh.ts'
 import { everythingIn } from '../support/home.ts'
 import { packedArchive } from '../support/package.ts'
 import { startProvider } from '../support/provider.ts'
@@ -225,9 +225,7 @@ describe.skipIf(!hasDsh || !CHROMIUM)('the plugin in the real DSH', { timeout: 2
     rmSync(dsh.killFile)
     await expect.poll(() => pill.innerText(), { timeout: 60_000 }).toMatch(/\+ \(1 not metered\) · Off-peak$/)
 
-    await page.getByRole('button', { name: 'Account menu' }).click()
-    await page.getByRole('menuitem', { name: /Settings/ }).click()
-    await page.getByRole('button', { name: 'Wiremeter', exact: true }).click()
+    await openSettings(page, 'Wiremeter')
     await page.getByRole('switch', { name: 'Listen on the public port', checked: false }).click()
     const url = (await page.getByText(/^Listening on /).innerText()).split(' ').at(-1)
     await page.keyboard.press('Escape')

@@ -46,7 +46,7 @@ function seededHome() {
 }
 
 describe('the command', () => {
-  it.each(['serve', 'price', 'report', 'export', 'import', 'doctor', 'demo'])(
+  it.each(['serve', 'price', 'report', 'export', 'import', 'doctor', 'demo', 'reconcile', 'open'])(
     'has help for %s',
     async (name) => {
       expect(await wiremeter(tempHome(), [name, '--help'])).toMatchObject({
@@ -141,7 +141,9 @@ describe('price', () => {
 
 describe('report', () => {
   it.each([140, 60])('fits %i columns', async (width) => {
-    const { stdout } = await wiremeter(seededHome(), ['report'], { env: { COLUMNS: String(width) } })
+    const { stdout } = await wiremeter(seededHome(), ['report', '--by', 'model'], {
+      env: { COLUMNS: String(width) },
+    })
     await expect(stdout).toMatchFileSnapshot(`../golden/report-${width}.txt`)
   })
 

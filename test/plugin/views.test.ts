@@ -5,6 +5,7 @@ import { tempHome } from '../support/home.ts'
 import { answering, sendJson, startProvider } from '../support/provider.ts'
 import { seedSession } from '../support/session-seed.ts'
 import { bundleStage, startStage } from '../support/stage.ts'
+import { cardsOf } from '../support/usage-checks.ts'
 
 const TABS = ['Overview', 'Prices', 'Tasks', 'Currency']
 
@@ -248,6 +249,13 @@ describe.skipIf(!CHROMIUM).each([18, 19])('the views on React %i', (react) => {
     await expectText(page.getByRole('tabpanel'), 'Wiremeter could not draw this view.')
     await openTab('Overview')
     await expectText(panel.locator('.wm-figure'), '$0.5559')
+  })
+
+  it('include the usage page', async () => {
+    const { page, complaints } = await show('session=s&usage')
+    await expect.poll(() => cardsOf(page)).toMatchObject({ Today: '~$0.65+', Sessions: '3' })
+    await page.getByRole('table', { name: 'Speed' }).waitFor()
+    expect(complaints).toEqual([])
   })
 
   it('work by keyboard', async () => {

@@ -22,6 +22,8 @@ export function agentProvider(
   const agent = {
     calls: 0,
     nanoUsd: 0,
+    /** The output count of each answer to an agent, which differs for every call. */
+    agentOutputs: [],
     handle,
     usd: () => (agent.nanoUsd / 1e9).toFixed(9).replace(/0+$/, ''),
   }
@@ -65,6 +67,7 @@ export function agentProvider(
     }
     const { status, before, during, text = 'On it.', tool: wanted } = stepFor(json)
     if (status) return reply(status, { type: 'error', error: { type: 'overloaded_error', message: 'Busy' } })
+    if (json.tools) agent.agentOutputs.push(counts.output)
     const tool = wanted && { id: `call_${agent.calls}`, ...wanted }
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': keep-alive\n\n')
     await (before ?? delay(gapMs * 20))

@@ -15,7 +15,7 @@ export async function accessibilityFaults(page) {
   await page.evaluate(readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'))
   const { violations } = await page.evaluate(() =>
     window.axe.run(
-      { include: ['.wm-anchor, .wm-panel, .wm-above, .wm-settings'] },
+      { include: ['.wm-anchor, .wm-panel, .wm-above, .wm-settings, .wm-usage'] },
       { rules: { region: { enabled: false } } },
     ),
   )

@@ -87,3 +87,9 @@ export async function say(page, text) {
   await page.locator('[role=textbox][contenteditable=true]').last().fill(text)
   await page.keyboard.press('Enter')
 }
+
+export async function openSettings(page, section) {
+  await page.getByRole('button', { name: /Account menu|账[户号]菜单/ }).click()
+  await page.getByRole('menuitem', { name: /Settings|设置/ }).click()
+  await page.getByRole('button', { name: section, exact: true }).click()
+}

@@ -26,6 +26,12 @@ export function clientOf(url) {
     stream: (body, { path = chat.path, headers } = {}) =>
       open(url, path, { headers, body: prompt({ stream: true, ...body }) }),
     usage: async (query = '') => (await get(`/wiremeter/api/usage?${query}`)).json,
+    ask: async (path) => (await get(`/wiremeter/api/${path}`)).json,
+    post: (name, body) =>
+      send(url, `/wiremeter/api/${name}`, {
+        body,
+        headers: { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' },
+      }),
     health: async () => (await get('/wiremeter/health')).json,
     metrics: async () => (await get('/metrics')).text,
     /** The newest record, once there are this many. */

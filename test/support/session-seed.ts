@@ -50,3 +50,22 @@ export function seedSession(home) {
   )
   return home
 }
+
+/**
+ * The session above, which with its neighbours costs USD 0.6489 on 2026-12-29, and three earlier days in Shanghai:
+ * Pro at peak for 0.6952 the day before, and 0.0924 each on the Sunday before that and on 1 October.
+ */
+export function seedHistory(home) {
+  openStore(seedSession(home)).add([
+    factsOf({
+      at: '2026-12-28T02:00Z',
+      model: 'deepseek-v4-pro',
+      project: 'shop',
+      session: 'old',
+      tokens: { reasoning: 40_000 },
+    }),
+    factsOf({ at: '2026-12-26T16:00Z', project: '=1+1', source: 'import' }),
+    factsOf({ at: '2026-10-01T02:00Z', project: '商店' }),
+  ])
+  return home
+}

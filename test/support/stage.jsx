@@ -17,7 +17,13 @@ const context = {
   locale,
   effect: (setUp) => setUp(),
   inject: (_services, use) => use(context),
-  slots: { inject: (_name, register) => register(), register: ({ name }, View) => (views[name] = View) },
+  slots: {
+    inject: (_name, register) => register(),
+    register({ name, id }, View) {
+      views[id === 'wiremeter' ? name : id] = View
+      return () => {}
+    },
+  },
 }
 const outline = [{ turn: 1, prompt: '<b>Fix</b> the cart' }]
 const props = {
@@ -32,10 +38,12 @@ function Page() {
     'conversation.input.dock': Above,
     'conversation.composer.dock': Dock,
     'settings.section': Settings,
+    'wiremeter-usage': Usage,
   } = views
   return (
     <React.StrictMode>
       {query.has('settings') && <Settings />}
+      {query.has('usage') && <Usage />}
       <Tail {...props} turn={query.has('broken') ? null : { turn: 1 }} />
       <Tail {...props} turn={{ turn: 2 }} />
       <footer>

@@ -46,7 +46,7 @@ describe('the store', () => {
     })
     expect([store.add([facts, facts]), store.add([facts])]).toEqual([1, 0])
     expect(storedIn(store)).toEqual([facts])
-    expect(store.sums.countWrong()).toBe(0)
+    expect(store.sums.differences()).toEqual({})
   })
 
   it('adds all of a batch or none', () => {
@@ -63,7 +63,7 @@ describe('the store', () => {
     const db = new DatabaseSync(home.ledger)
     db.exec('UPDATE quarterSums SET output = output + 1')
     db.close()
-    expect(store.sums.countWrong()).toBe(1)
+    expect(store.sums.differences()).toEqual({ quarterSums: 1 })
   })
 
   it.skipIf(process.platform === 'win32')('is readable by its owner alone', () => {

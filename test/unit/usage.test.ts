@@ -139,7 +139,7 @@ describe('usage', () => {
       prices: [{ model: 'mine', from: '2026-09-10T04:07:30Z', currency: 'CNY', input: 3, output: 7 }],
     })
     store.add(records.slice(300))
-    expect(store.sums.countWrong()).toBe(0)
+    expect(store.sums.differences()).toEqual({})
     const priced = records.map((facts) => recordOf(facts, settings.prices))
 
     const zones = fc.constantFrom('UTC', 'Asia/Kathmandu', 'Australia/Lord_Howe', 'America/St_Johns')

@@ -85,6 +85,7 @@ describe('the API', () => {
       version: expect.any(String),
       ledgerId: expect.stringMatching(/^[0-9a-f]{16}$/),
       waiting: 0,
+      paused: false,
       problems: [],
     })
     expect(provider.calls).toEqual([])

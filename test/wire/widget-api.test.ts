@@ -3,31 +3,24 @@ import { rename } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { writeJsonFile } from '../../proxy/home/json-file.ts'
-import { send } from '../support/client.ts'
 import { tempDirectory, tempHome } from '../support/home.ts'
 import { sendJson, startProvider } from '../support/provider.ts'
-import { startProxy, TOKEN } from '../support/proxy.ts'
+import { startProxy } from '../support/proxy.ts'
 import { seedSession } from '../support/session-seed.ts'
 
 const usd = (costs) => Object.fromEntries(Object.entries(costs).map(([name, cost]) => [name, cost.USD]))
 
 async function setUp({ config, home = seedSession(tempHome(config)), at = '2026-12-29T12:00Z' } = {}) {
   const proxy = await startProxy({ home, at })
-  const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' }
-  return {
-    ...proxy,
-    ask: async (path) => (await proxy.get(`/wiremeter/api/${path}`)).json,
-    choose: (body) => send(proxy.url, '/wiremeter/api/preferences', { headers, body }),
-  }
+  return { ...proxy, choose: (body) => proxy.post('preferences', body) }
 }
 
 describe('a session', () => {
   it('has its subagents at any depth in the turn that started them, and parts that add up', async () => {
     const report = await (await setUp()).ask('session?session=s')
     expect(report).toMatchObject({
-      total: { requests: 5, cost: { USD: '0.5559' } },
+      total: { requests: 5, cost: { USD: '0.5559' }, saved: { USD: '0.7056' } },
       subagents: 2,
-      saved: { USD: '0.7056' },
     })
     expect(usd(report.parts)).toEqual({ input: '0.18', cache: '0.0144', output: '0.36', search: '0.0015' })
     expect(usd(report.shares)).toEqual({ own: '0.2787', subagents: '0.2772' })
@@ -166,6 +159,7 @@ describe('preferences', () => {
       conversions: [],
       hideAmounts: true,
       publicPort: false,
+      paused: false,
     })
   })
 

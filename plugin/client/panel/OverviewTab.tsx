@@ -29,7 +29,7 @@ export function OverviewTab({ report, unmetered }: { report: SessionReport; unme
     [t.requests, exactCount(total.requests)],
     [t.tokens, tokens === null ? t.unknown : exactCount(tokens)],
     [t.hitRate, hitRate(total.tokens)],
-    [t.saved, money.exact(report.saved)],
+    [t.saved, money.exact(total.saved)],
   ]
   const isEmpty = total.requests === 0
   return (

@@ -20,7 +20,7 @@ export interface PanelProps {
 }
 
 export function Panel({ session, report, unmetered, titles }: PanelProps) {
-  const { t, store, overview, money } = useView()
+  const { t, store, overview, money, preferences } = useView()
   const [tab, setTab] = useState<(typeof TABS)[number]>('overview')
   const feed = useCell(store.feed)
   const isOffline = useCell(store.isOffline)
@@ -50,6 +50,7 @@ export function Panel({ session, report, unmetered, titles }: PanelProps) {
             !isOffline && !isDown && failed && report.data && t.notices.stale,
             !report.data && unmetered > 0 && t.notices.unmetered(unmetered),
             saveFailed && t.notices.saveFailed,
+            preferences.paused && t.usage.meteringOff,
             overview && wanted !== money.code && t.notices.noRate(wanted, money.code),
             ...new Set(overview?.problems.map(({ part }) => t.notices.problems[part])),
           ]}

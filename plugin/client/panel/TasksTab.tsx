@@ -5,6 +5,7 @@ import { markedCost, shortCaveat } from '../caveats.ts'
 import { useView, WithMoney } from '../context.tsx'
 import { compactCount, hitRate, NOTHING, percent, totalTokens } from '../format.ts'
 import type { Money } from '../money.ts'
+import { Choices } from '../parts/controls.tsx'
 import { ChevronIcon } from '../parts/icons.tsx'
 import { TaskWorking } from './TaskWorking.tsx'
 
@@ -54,13 +55,12 @@ export function TasksTab({ session, report, titles }: TasksProps) {
   const pointed = tasks.find(({ turn }) => turn === pointedAt)
   return (
     <WithMoney money={money}>
-      <fieldset className="wm-filters" aria-label={t.filter}>
-        {FILTERS.map((key) => (
-          <button key={key} type="button" aria-pressed={key === filter} onClick={() => setFilter(key)}>
-            {key === 'all' ? t.all : t.periods[key]}
-          </button>
-        ))}
-      </fieldset>
+      <Choices
+        label={t.filter}
+        choices={FILTERS.map((key) => [key, key === 'all' ? t.all : t.periods[key]])}
+        chosen={filter}
+        onChoose={setFilter}
+      />
       <div className="wm-scroll">
         <table className="wm-table wm-tasks">
           <thead>

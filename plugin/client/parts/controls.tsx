@@ -108,3 +108,22 @@ export function Tabs<Key extends string>({ label, tabs, selected, panelId, onSel
     </div>
   )
 }
+
+interface ChoicesProps<Key extends string> {
+  label: string
+  choices: [key: Key, label: string][]
+  chosen: Key
+  onChoose: (key: Key) => void
+}
+
+export function Choices<Key extends string>({ label, choices, chosen, onChoose }: ChoicesProps<Key>) {
+  return (
+    <fieldset className="wm-filters" aria-label={label}>
+      {choices.map(([key, text]) => (
+        <button key={key} type="button" aria-pressed={key === chosen} onClick={() => onChoose(key)}>
+          {text}
+        </button>
+      ))}
+    </fieldset>
+  )
+}

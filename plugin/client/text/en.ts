@@ -1,5 +1,5 @@
-const plural = (count: number, one: string, many = `${one}s`) =>
-  `${count.toLocaleString('en')} ${count === 1 ? one : many}`
+import { plural } from './plural.ts'
+import { usageEn } from './usage-en.ts'
 
 export const en = {
   locale: 'en',
@@ -35,6 +35,8 @@ export const en = {
     unpriced: (count: number, currency: string) =>
       `The cost leaves out ${plural(count, 'request')} with no price in ${currency}.`,
     unmetered: (count: number) => `The cost leaves out ${plural(count, 'call')} that went unmetered.`,
+    imported: (count: number) =>
+      `${plural(count, 'request')} came from DSH’s logs, which lack title and search calls.`,
     noRate: (currency: string, shown: string) =>
       `There is no rate for ${currency} yet, so amounts are in ${shown}.`,
     problems: {
@@ -152,6 +154,8 @@ export const en = {
       EMPTY_RESPONSE: 'empty reply',
     } as Record<string, string | undefined>,
   },
+
+  usage: usageEn,
 
   settings: {
     meter: 'Meter',

@@ -1,4 +1,5 @@
 import type { Text } from './en.ts'
+import { usageZh } from './usage-zh.ts'
 
 export const zh: Text = {
   locale: 'zh-CN',
@@ -31,6 +32,7 @@ export const zh: Text = {
     unknownTokens: (count) => `${count} 次请求的 token 数部分或全部未知。`,
     unpriced: (count, currency) => `费用不含 ${count} 次没有 ${currency} 价格的请求。`,
     unmetered: (count) => `费用不含 ${count} 次未计量的调用。`,
+    imported: (count) => `${count} 次请求导入自 DSH 日志，日志不含标题和搜索调用。`,
     noRate: (currency, shown) => `暂无 ${currency} 汇率，金额以 ${shown} 显示。`,
     problems: {
       ledger: '账本无法写入，最新的请求可能未计入。',
@@ -142,6 +144,8 @@ export const zh: Text = {
       EMPTY_RESPONSE: '回复为空',
     },
   },
+
+  usage: usageZh,
 
   settings: {
     meter: '计量器',

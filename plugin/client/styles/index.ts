@@ -1,0 +1,14 @@
+import controls from './controls.css'
+import panel from './panel.css'
+import pills from './pills.css'
+import tasks from './tasks.css'
+import usage from './usage.css'
+
+/** Returns what removes them. */
+export function addStyles(more = ''): () => void {
+  const style = Object.assign(document.createElement('style'), {
+    textContent: pills + panel + controls + tasks + usage + more,
+  })
+  document.head.append(style)
+  return () => style.remove()
+}

@@ -1,0 +1,103 @@
+import { useState } from 'react'
+
+export interface Bar {
+  /** What it says when it is pointed at. */
+  label: string
+  /** Stacked from the bottom. */
+  parts: { size: number; tone: string }[]
+}
+
+interface BarsProps {
+  name: string
+  bars: Bar[]
+  /** Spread evenly below the bars. */
+  ticks: string[]
+  /** Stands above the bars while none is pointed at. */
+  caption: string
+}
+
+export const heightOf = ({ parts }: Bar) => parts.reduce((sum, { size }) => sum + size, 0)
+
+/** Lets the pointer and the arrow keys pick one of a chart's marks. `step` is how many marks a column has. */
+export function useReadout(name: string, labels: string[], step = 1) {
+  const [picked, setPicked] = useState<number | null>(null)
+  const index = picked ?? labels.length - 1
+  const moves: Record<string, number | undefined> = {
+    ArrowLeft: -step,
+    ArrowRight: step,
+    ArrowUp: -1,
+    ArrowDown: 1,
+  }
+  const chart = {
+    role: 'slider',
+    tabIndex: 0,
+    'aria-label': name,
+    'aria-valuemin': 0,
+    'aria-valuemax': labels.length - 1,
+    'aria-valuenow': index,
+    'aria-valuetext': labels[index],
+    onFocus: () => setPicked(index),
+    onBlur: () => setPicked(null),
+    onPointerLeave: () => setPicked(null),
+    onKeyDown(event: { key: string; preventDefault(): void }) {
+      const move = moves[event.key]
+      if (move === undefined) return
+      event.preventDefault()
+      setPicked(Math.min(Math.max(index + move, 0), labels.length - 1))
+    },
+  }
+  const mark = (at: number) => ({
+    'data-picked': at === picked || undefined,
+    onPointerEnter: () => setPicked(at),
+  })
+  return { chart, mark, readout: picked === null ? undefined : labels[picked] }
+}
+
+export function Ticks({ ticks }: { ticks: string[] }) {
+  return (
+    <div className="wm-between wm-hint" aria-hidden="true">
+      {ticks.map((tick) => (
+        <span key={tick}>{tick}</span>
+      ))}
+    </div>
+  )
+}
+
+export function Bars({ name, bars, ticks, caption }: BarsProps) {
+  const { chart, mark, readout } = useReadout(
+    name,
+    bars.map(({ label }) => label),
+  )
+  const tallest = Math.max(...bars.map(heightOf)) || 1
+  return (
+    <div className="wm-chart">
+      <div className="wm-hint wm-clip wm-readout">{readout ?? caption}</div>
+      <div className="wm-bars" {...chart}>
+        {bars.map(({ label, parts }, at) => (
+          <div key={label} {...mark(at)}>
+            {parts.map(
+              ({ size, tone }) =>
+                size > 0 && (
+                  <i key={tone} className={`wm-${tone}`} style={{ height: `${(size / tallest) * 100}%` }} />
+                ),
+            )}
+          </div>
+        ))}
+      </div>
+      <Ticks ticks={ticks} />
+    </div>
+  )
+}
+
+export function Legend({ entries }: { entries: Record<string, string> }) {
+  return (
+    <div className="wm-actions wm-hint">
+      {Object.entries(entries).map(([tone, label]) => (
+        <span key={tone}>
+          <i className={`wm-key wm-${tone}`} />
+          {label}
+        </span>
+      ))}
+    </div>
+  )
+}

@@ -1,0 +1,167 @@
+import { useState } from 'react'
+import type { Usage } from '../../../proxy/contract/api.ts'
+import { lastDayOf } from '../../../proxy/contract/dates.ts'
+import { useView } from '../context.tsx'
+import { NOTHING, percent } from '../format.ts'
+import { Choices, Notices } from '../parts/controls.tsx'
+import { ChevronIcon } from '../parts/icons.tsx'
+import { Requests } from './Requests.tsx'
+import {
+  Amount,
+  Cells,
+  completeness,
+  type DateRange,
+  type Query,
+  Section,
+  useAction,
+  usePages,
+  useReport,
+  Waiting,
+  WideTable,
+} from './shared.tsx'
+
+const DIMENSIONS = ['model', 'upstream', 'project', 'session', 'purpose', 'key', 'day', 'month'] as const
+const FIELDS = ['cost', 'requests', 'total', 'hitRate'] as const
+
+type By = (typeof DIMENSIONS)[number]
+
+/** A row that was opened. */
+interface Step {
+  by: By
+  key: string | null
+}
+
+function narrowed(query: Query, { by, key }: Step): Query {
+  if (key === null) return { ...query, ...(by === 'session' ? { sessionless: 'true' } : { without: by }) }
+  if (by !== 'day' && by !== 'month') return { ...query, [by]: key }
+  const [first, last] = by === 'day' ? [key, key] : [`${key}-01`, lastDayOf(key)]
+  // A month may reach past the date range that its row was added up in.
+  return {
+    ...query,
+    from: query.from && query.from > first ? query.from : first,
+    to: query.to && query.to < last ? query.to : last,
+  }
+}
+
+/** Totals by one dimension. A row leads to its sessions, and a session to its requests. */
+export function Breakdown({ range }: { range: DateRange }) {
+  const { t } = useView()
+  const [by, setBy] = useState<By>('model')
+  const [steps, setSteps] = useState<Step[]>([])
+  const query = steps.reduce(narrowed, range as Query)
+  const choose = (dimension: By) => {
+    setBy(dimension)
+    setSteps([])
+  }
+  return (
+    <Section title={t.usage.breakdown}>
+      <Choices
+        label={t.usage.breakdown}
+        choices={DIMENSIONS.map((key) => [key, t.usage.by[key]])}
+        chosen={by}
+        onChoose={choose}
+      />
+      {steps.length > 0 && (
+        <nav className="wm-crumbs" aria-label={t.usage.breakdown}>
+          {[t.usage.all, ...steps.map(({ key }) => key ?? t.usage.none)].map((name, depth) => (
+            // oxlint-disable-next-line react/no-array-index-key -- a crumb is its depth
+            <button
+              key={depth}
+              type="button"
+              className="wm-clip"
+              aria-current={depth === steps.length}
+              onClick={() => setSteps(steps.slice(0, depth))}
+            >
+              {name}
+            </button>
+          ))}
+        </nav>
+      )}
+      {steps.at(-1)?.by === 'session' ? (
+        <Requests key={JSON.stringify(query)} query={query} />
+      ) : (
+        <Rows
+          key={by + JSON.stringify(query)}
+          by={steps.length > 0 ? 'session' : by}
+          query={query}
+          onOpen={(step) => setSteps([...steps, step])}
+        />
+      )}
+      <Export query={query} />
+    </Section>
+  )
+}
+
+function Rows({ by, query, onOpen }: { by: By; query: Query; onOpen: (step: Step) => void }) {
+  const { t, money: chosen } = useView()
+  const { cursor, buttons } = usePages()
+  const isTime = by === 'day' || by === 'month'
+  const { data, failed } = useReport<Usage>('usage', {
+    ...query,
+    by,
+    cursor,
+    limit: '12',
+    ...(isTime && { reverse: 'true' }),
+  })
+  if (!data) return <Waiting failed={failed} />
+  if (data.total.requests === 0) return <p className="wm-empty">{t.usage.nothing}</p>
+  const money = chosen.suitedTo(data.total.cost)
+  const spent = money.size(data.total.cost)
+  return (
+    <>
+      <WideTable
+        label={t.usage.by[by]}
+        headings={[t.usage.by[by], t.columns.share, ...FIELDS.map((field) => t.usage.fields[field])]}
+      >
+        {data.rows.map((row) => (
+          <tr key={row.key} className="wm-task">
+            <th scope="row">
+              <button
+                type="button"
+                title={`${row.key ?? t.usage.none}\n${completeness(row, money, t)}`}
+                onClick={() => onOpen({ by, key: row.key })}
+              >
+                <ChevronIcon />
+                <span className="wm-clip">{row.key ?? t.usage.none}</span>
+              </button>
+              <i className="wm-bar wm-valley" style={{ scale: `${money.size(row.cost) / (spent || 1)} 1` }} />
+            </th>
+            <td>
+              {spent > 0 && row.cost[money.list] !== null ? percent(money.size(row.cost) / spent) : NOTHING}
+            </td>
+            <Cells total={row} fields={FIELDS} />
+          </tr>
+        ))}
+      </WideTable>
+      <div className="wm-bar-row">
+        <span className="wm-hint">
+          <Amount total={data.total} /> · {completeness(data.total, money, t)}
+        </span>
+        {buttons(data.next)}
+      </div>
+    </>
+  )
+}
+
+function Export({ query }: { query: Query }) {
+  const { t, store, overview } = useView()
+  const { run, error } = useAction()
+  return (
+    <>
+      <div className="wm-actions">
+        {['csv', 'jsonl'].map((format) => (
+          <button
+            key={format}
+            type="button"
+            className="wm-button"
+            onClick={() => run(() => store.download({ ...query, format, tz: overview?.timeZone ?? '' }))}
+          >
+            {`${t.usage.export} ${format.toUpperCase()}`}
+          </button>
+        ))}
+        <span className="wm-hint">{t.usage.exportHint}</span>
+      </div>
+      <Notices notices={[error]} />
+    </>
+  )
+}

@@ -1,0 +1,58 @@
+import type { FormEvent } from 'react'
+import type { Usage } from '../../../proxy/contract/api.ts'
+import { useView } from '../context.tsx'
+import { LISTED } from '../money.ts'
+import { Notices } from '../parts/controls.tsx'
+import { useAction } from './shared.tsx'
+
+const RATES = ['input', 'cacheRead', 'cacheWrite', 'output', 'search'] as const
+
+export function PriceForm({ upstream, model, requests }: Usage['unpricedModels'][number]) {
+  const { t, store, money } = useView()
+  const { run, error, isBusy } = useAction()
+  const title = t.usage.price.title(upstream === 'deepseek' ? model : `${upstream}/${model}`, requests)
+  const save = (event: FormEvent<HTMLFormElement>) => {
+    event.preventDefault()
+    const given = [...new FormData(event.currentTarget)].filter(([, value]) => value !== '')
+    run(() =>
+      store.post('prices', { upstream, model, ...Object.fromEntries(given) }).then(() => store.refresh()),
+    )
+  }
+  return (
+    <details className="wm-card">
+      <summary className="wm-strong">{title}</summary>
+      <form className="wm-block" aria-label={title} onSubmit={save}>
+        <div className="wm-hint">{t.usage.price.hint}</div>
+        <div className="wm-actions wm-form">
+          {RATES.map((rate) => (
+            <label key={rate}>
+              {rate === 'search' ? `${t.kinds.search} /1K` : t.usage.fields[rate]}
+              <input
+                className="wm-field"
+                name={rate}
+                type="number"
+                min="0"
+                step="any"
+                required={rate === 'input' || rate === 'output'}
+              />
+            </label>
+          ))}
+          <select
+            className="wm-field"
+            name="currency"
+            aria-label={t.usage.currency}
+            defaultValue={money.list}
+          >
+            {LISTED.map((code) => (
+              <option key={code}>{code}</option>
+            ))}
+          </select>
+          <button type="submit" className="wm-button" disabled={isBusy}>
+            {t.usage.price.save}
+          </button>
+        </div>
+        <Notices notices={[error]} />
+      </form>
+    </details>
+  )
+}

@@ -1,0 +1,137 @@
+import { type ReactNode, useState } from 'react'
+import type { Summary } from '../../../proxy/contract/reports.ts'
+import { useCell, useView } from '../context.tsx'
+import { LISTED } from '../money.ts'
+import { Boundary } from '../parts/Boundary.tsx'
+import { Notices, SwitchRow } from '../parts/controls.tsx'
+import { BillCheck } from './BillCheck.tsx'
+import { Breakdown } from './Breakdown.tsx'
+import { Cards } from './Cards.tsx'
+import { Connect } from './Connect.tsx'
+import { DeleteRecords } from './DeleteRecords.tsx'
+import { Trend, Year } from './History.tsx'
+import { PriceForm } from './PriceForm.tsx'
+import { LiveList } from './Requests.tsx'
+import { type DateRange, isBackwards, useReport, Waiting } from './shared.tsx'
+import { Speed } from './Speed.tsx'
+import { Windows } from './Windows.tsx'
+
+const ALL_TIME: DateRange = { from: '', to: '' }
+
+/** The same page in DSH's Settings and as the dashboard. */
+export function UsagePage({ isInDsh = true }: { isInDsh?: boolean }) {
+  const { t, store, overview, preferences, money } = useView()
+  const { failed } = useCell(store.overview)
+  const saveFailed = useCell(store.saveFailed)
+  return (
+    <div className="wm-usage" lang={t.locale}>
+      <header className="wm-bar-row">
+        <div>
+          <h1>{isInDsh ? t.usage.title : t.name}</h1>
+          <div className="wm-hint">{overview && t.usage.zone(overview.timeZone)}</div>
+        </div>
+        <div className="wm-actions">
+          <select
+            className="wm-field"
+            aria-label={t.usage.currency}
+            value={money.choice.wanted}
+            onChange={({ target }) => void store.choose({ currency: target.value })}
+          >
+            {[...LISTED, ...preferences.conversions].map((code) => (
+              <option key={code}>{code}</option>
+            ))}
+          </select>
+          <button type="button" className="wm-button" onClick={() => store.refresh()}>
+            {t.usage.refresh}
+          </button>
+        </div>
+      </header>
+      <Notices
+        notices={[
+          failed && overview && t.usage.unreachable,
+          saveFailed && t.notices.saveFailed,
+          preferences.paused && t.usage.meteringOff,
+          ...(overview?.problems.map(({ message }) => message) ?? []),
+        ]}
+      />
+      {overview ? <Reports isInDsh={isInDsh} /> : <Waiting failed={failed} />}
+      <div className="wm-card wm-block">
+        <SwitchRow
+          label={t.usage.metering}
+          hint={preferences.paused ? t.usage.meteringOff : t.usage.meteringOn}
+          isOn={!preferences.paused}
+          onChange={(isOn) => void store.choose({ paused: !isOn })}
+        />
+        <SwitchRow
+          label={t.hideAmounts}
+          hint={t.hideHint}
+          isOn={preferences.hideAmounts}
+          onChange={(hideAmounts) => void store.choose({ hideAmounts })}
+        />
+      </div>
+      <DeleteRecords />
+    </div>
+  )
+}
+
+function Guarded({ children }: { children: ReactNode }) {
+  return <Boundary fallback={<p className="wm-empty">{useView().t.viewFailed}</p>}>{children}</Boundary>
+}
+
+function Reports({ isInDsh }: { isInDsh: boolean }) {
+  const { t, store } = useView()
+  const { data: summary, failed } = useReport<Summary>('summary')
+  const port = useCell(store.feed)?.publicPort
+  const [chosen, setRange] = useState(ALL_TIME)
+  if (!summary) return <Waiting failed={failed} />
+  const range = isBackwards(chosen) ? ALL_TIME : chosen
+  const url = isInDsh ? (port?.url ?? `http://127.0.0.1:${port?.port ?? 3088}`) : location.origin
+  return (
+    <>
+      {/* A missing price has its form below. */}
+      <Notices
+        notices={[
+          failed && t.notices.stale,
+          ...summary.warnings.filter((warning) => !warning.includes('config.yaml')),
+        ]}
+      />
+      {summary.total.requests === 0 ? (
+        <Connect url={url} isInDsh={isInDsh} />
+      ) : (
+        <>
+          <Guarded>
+            <Cards summary={summary} />
+          </Guarded>
+          {summary.unpricedModels.map((entry) => (
+            <PriceForm key={`${entry.upstream} ${entry.model}`} {...entry} />
+          ))}
+          <div className="wm-pair wm-charts">
+            <Guarded>
+              <Trend summary={summary} />
+            </Guarded>
+            <Guarded>
+              <Year summary={summary} />
+            </Guarded>
+          </div>
+          <Guarded>
+            <Windows summary={summary} range={chosen} onRange={setRange} />
+          </Guarded>
+          <Guarded>
+            <Breakdown range={range} />
+          </Guarded>
+          <Guarded>
+            <Speed range={range} />
+          </Guarded>
+        </>
+      )}
+      {!isInDsh && (
+        <Guarded>
+          <LiveList />
+        </Guarded>
+      )}
+      <Guarded>
+        <BillCheck />
+      </Guarded>
+    </>
+  )
+}

@@ -1,0 +1,181 @@
+import { type ReactNode, useState } from 'react'
+import type { Totals } from '../../../proxy/contract/api.ts'
+import { messageOf } from '../../../proxy/contract/input.ts'
+import { type Counted, markedCost } from '../caveats.ts'
+import { useCell, useView } from '../context.tsx'
+import { compactCount, exactCount, hitRate, NOTHING, totalTokens } from '../format.ts'
+import type { Money } from '../money.ts'
+import type { Loaded } from '../store.ts'
+import type { Text } from '../text/en.ts'
+
+export type Query = Record<string, string>
+
+/** An answer of the API in the page's one time zone. */
+export function useReport<T>(name: string, query: Query = {}): Loaded<T> {
+  const { store, overview } = useView()
+  return useCell(store.resource<T>(name, { ...query, tz: overview?.timeZone ?? '' }))
+}
+
+/** Runs something that the user asked for, and keeps its error for showing. */
+export function useAction() {
+  const [state, setState] = useState<{ isBusy: boolean; error: string | null }>({
+    isBusy: false,
+    error: null,
+  })
+  const run = (work: () => Promise<unknown>) => {
+    setState({ isBusy: true, error: null })
+    work().then(
+      () => setState({ isBusy: false, error: null }),
+      (error: unknown) => setState({ isBusy: false, error: messageOf(error) }),
+    )
+  }
+  return { ...state, run }
+}
+
+export function Section({
+  title,
+  aside,
+  children,
+}: {
+  title: string
+  aside?: ReactNode
+  children: ReactNode
+}) {
+  return (
+    <section className="wm-block" aria-label={title}>
+      <div className="wm-bar-row">
+        <h2>{title}</h2>
+        {aside}
+      </div>
+      {children}
+    </section>
+  )
+}
+
+export function Waiting({ failed }: { failed: boolean }) {
+  const { t } = useView()
+  return <p className="wm-empty">{failed ? t.notices.unavailable : t.loading}</p>
+}
+
+/** A table that may be wider than the page scrolls by itself, also by keyboard. */
+export function WideTable({
+  label,
+  headings,
+  children,
+}: {
+  label: string
+  headings: string[]
+  children: ReactNode
+}) {
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls
+    <div className="wm-wide-table" tabIndex={0}>
+      <table className="wm-table" aria-label={label}>
+        <thead>
+          <tr>
+            {headings.map((heading) => (
+              <th key={heading} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  )
+}
+
+/** "120 reported · 2 estimated · 1 unpriced · 40 imported" */
+export function completeness(total: Counted, money: Money, { usage }: Text): string {
+  const { reported, estimated, imported, unmetered = 0 } = total
+  const counts = { reported, estimated, unpriced: total.unpricedIn[money.list], imported, unmetered }
+  const names = ['reported', 'estimated', 'unpriced', 'imported', 'unmetered'] as const
+  return names
+    .filter((name) => name === 'reported' || counts[name] > 0)
+    .map((name) => `${exactCount(counts[name])} ${usage.counts[name]}`)
+    .join(' · ')
+}
+
+/** Brief, with the last digit and its completeness on hover. */
+export function Amount({ total }: { total: Counted }) {
+  const { t, money: chosen } = useView()
+  const money = chosen.suitedTo(total.cost)
+  return (
+    <span title={`${markedCost(total, money, t, 'exact')}\n${completeness(total, money, t)}`}>
+      {markedCost(total, money, t, 'brief')}
+    </span>
+  )
+}
+
+export function Count({ value }: { value: number | null }) {
+  return value === null ? NOTHING : <span title={exactCount(value)}>{compactCount(value)}</span>
+}
+
+export type Field = keyof Text['usage']['fields']
+
+export function Figure({ total, field }: { total: Totals; field: Field }) {
+  if (field === 'cost') return <Amount total={total} />
+  if (field === 'hitRate') return hitRate(total.tokens) ?? NOTHING
+  if (field === 'requests' || field === 'cacheHits') return exactCount(total[field])
+  return <Count value={field === 'total' ? totalTokens(total.tokens) : total.tokens[field]} />
+}
+
+export function Cells({ total, fields }: { total: Totals; fields: readonly Field[] }) {
+  return fields.map((field) => (
+    <td key={field}>
+      <Figure total={total} field={field} />
+    </td>
+  ))
+}
+
+/** The cursors of the pages that have been turned. */
+export function usePages() {
+  const [cursors, setCursors] = useState<string[]>([])
+  const { t } = useView()
+  const buttons = (next: string | null) =>
+    (next !== null || cursors.length > 0) && (
+      <div className="wm-actions">
+        <button
+          type="button"
+          className="wm-button"
+          disabled={cursors.length === 0}
+          onClick={() => setCursors(cursors.slice(0, -1))}
+        >
+          {t.usage.previous}
+        </button>
+        <button
+          type="button"
+          className="wm-button"
+          disabled={next === null}
+          onClick={() => setCursors([...cursors, next ?? ''])}
+        >
+          {t.usage.next}
+        </button>
+      </div>
+    )
+  return { cursor: cursors.at(-1) ?? '', buttons }
+}
+
+export interface DateRange extends Query {
+  from: string
+  to: string
+}
+
+export const isBackwards = ({ from, to }: DateRange) => from !== '' && to !== '' && from > to
+
+export function DateFields({ range, onChange }: { range: DateRange; onChange: (range: DateRange) => void }) {
+  const { t } = useView()
+  return (['from', 'to'] as const).map((end) => (
+    <label key={end}>
+      {t.usage[end]}
+      <input
+        className="wm-field"
+        type="date"
+        max="9999-12-31"
+        value={range[end]}
+        onChange={(event) => onChange({ ...range, [end]: event.target.value })}
+      />
+    </label>
+  ))
+}

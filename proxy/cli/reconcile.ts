@@ -1,0 +1,82 @@
+import { readFileSync, statSync } from 'node:fs'
+import { BILL_TOO_LARGE } from '../billing/bill-file.ts'
+import { reconcile as compare } from '../billing/reconcile.ts'
+import { InputError, messageOf, parseInput } from '../contract/input.ts'
+import { MAX_BILL_BYTES } from '../contract/limits.ts'
+import { CURRENCIES } from '../contract/record.ts'
+import { type Cause, type Difference, ReconcileQuery, type Reconciliation } from '../contract/reports.ts'
+import { Secret } from '../home/secret.ts'
+import { loadSettings } from '../home/settings.ts'
+import type { Zone } from '../time/zone.ts'
+import { type CommonOptions, EXIT, printJson, sourceOf } from './common.ts'
+import { count, plural, printable, UNKNOWN } from './format.ts'
+import { table } from './table.ts'
+import { withStore } from './with-store.ts'
+
+const CAUSES: Record<Cause, string> = {
+  bypassed: 'traffic that did not pass the proxy',
+  cancelled: 'cancelled or cut streams, whose tokens are estimated',
+  boundary: 'a request across a boundary',
+  price: 'a price that differs from ours',
+  unbilled: "traffic that is not on this bill, such as another account's",
+}
+
+function readBill(path: string): Buffer {
+  try {
+    if (statSync(path).size > MAX_BILL_BYTES) throw new Error(BILL_TOO_LARGE)
+    return readFileSync(path)
+  } catch (error) {
+    throw new InputError(`Cannot read ${path}: ${messageOf(error)}`)
+  }
+}
+
+export async function reconcile(
+  options: CommonOptions & { key?: string; currency?: string; json?: boolean },
+  [path = '']: string[],
+): Promise<number> {
+  const query = parseInput(ReconcileQuery, { key: options.key, currency: options.currency }, '--')
+  const source = sourceOf(options)
+  const { prices, zone } = loadSettings(source)
+  const bill = readBill(path)
+  const result = await withStore(source.home, (store, shortfall) => {
+    if (shortfall !== null) console.error(`wiremeter: ${shortfall}`)
+    return store.read(() =>
+      compare(store, bill, { ...query, salt: new Secret(source.home.salt).value }, prices),
+    )
+  })
+  if (options.json) printJson(result)
+  else console.log(reconciliationText(result, zone))
+  return result.differences.length === 0 ? EXIT.done : EXIT.failed
+}
+
+function reconciliationText(
+  { from, to, billed, metered, compared, differences }: Reconciliation,
+  zone: Zone,
+): string {
+  const span = (start: string, end: string) =>
+    [start, end].map((instant) => zone.clockAt(Date.parse(instant)).slice(0, 16)).join(' to ')
+  const totals = CURRENCIES.filter((currency) => billed[currency] !== null).map(
+    (currency) =>
+      `Billed ${currency} ${billed[currency]}, metered ${currency} ${metered[currency] ?? UNKNOWN}.`,
+  )
+  const describe = (difference: Difference) => {
+    const side = (name: 'billed' | 'metered') => {
+      const { requests, input, cacheRead, output, cost } = difference[name]
+      return [`  ${name}`, ...[requests, input, cacheRead, output].map(count), cost ?? UNKNOWN]
+    }
+    const figures = table([
+      ['', 'Requests', 'Input', 'Cached', 'Output', difference.currency],
+      side('billed'),
+      side('metered'),
+    ])
+    return `${span(difference.from, difference.to)}, ${printable(difference.model)}\n${figures}\n  Likely cause: ${CAUSES[difference.cause]}.`
+  }
+  const verdict =
+    differences.length === 0
+      ? `The bill and the ledger agree on all ${plural(compared, 'line')}.`
+      : `They differ on ${count(differences.length)} of ${plural(compared, 'line')}.`
+  return [
+    ...differences.map(describe),
+    [`${span(from, to)} (${zone.name})`, ...totals, verdict].join('\n'),
+  ].join('\n\n')
+}

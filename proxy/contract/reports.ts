@@ -1,0 +1,118 @@
+import * as z from 'zod'
+import { Range, type Totals, type Usage } from './api.ts'
+import { CurrencyCode } from './config.ts'
+import type { Cost, Currency, RequestRecord } from './record.ts'
+
+export const WINDOW_DAYS = [1, 3, 7, 15, 30, 180, 365, null] as const
+
+export interface Day extends Pick<Totals, 'requests' | 'cost' | 'peakCost'> {
+  date: string
+  tokens: number
+  /** Its cost is partly estimated, or leaves something out. */
+  isPartial: boolean
+}
+
+export interface Summary extends Pick<Usage, 'tz' | 'total' | 'unpricedModels' | 'warnings'> {
+  /** Today, in `tz`. */
+  date: string
+  unmetered: number
+  yesterday: Totals
+  /** The dearest day, in each list. */
+  peakDay: Record<Currency, (Totals & { date: string }) | null>
+  longestSession: { session: string; ms: number } | null
+  /** Active days in a row, up to today or yesterday. */
+  streak: number
+  activeDays: number
+  /** Without subagents. */
+  sessions: number
+  /** The last so many days with today; null is all time. */
+  windows: (Totals & { days: number | null })[]
+  month: Totals
+  /** The month's cost if it goes on as so far; null before a whole day has been seen. */
+  forecast: Cost | null
+  /** The active days of the last 53 weeks. */
+  days: Day[]
+}
+
+/** The median, and the value that only one request in twenty is slower than. */
+export interface Spread {
+  median: number
+  slow: number
+}
+
+export interface SpeedRow {
+  key: string | null
+  requests: number
+  ttftMs: Spread
+  tps: Spread | null
+}
+
+export interface Speeds {
+  /** How many streams the figures rest on. */
+  sample: number
+  byModel: SpeedRow[]
+  byHour: SpeedRow[]
+}
+
+export interface Live {
+  /** As they would be recorded if the proxy died now. */
+  open: RequestRecord[]
+  openCount: number
+  finished: RequestRecord[]
+}
+
+/** Without `confirm` it only counts. */
+export const DeleteRequest = Range.extend({
+  project: z.string().min(1).optional(),
+  confirm: z.int().min(0).optional(),
+}).refine(
+  ({ project, from, to }) => (project ?? from ?? to) !== undefined,
+  'name a project, a first day or a last day',
+)
+export type DeleteRequest = z.infer<typeof DeleteRequest>
+
+export interface Deletion {
+  records: number
+  deleted: boolean
+  /** Send it back to delete exactly the records that were counted. */
+  confirm: number
+}
+
+/** `key` is an API key's name, mask or last four characters, as the bill has them. */
+export const ReconcileQuery = z.strictObject({
+  key: z.string().optional(),
+  currency: CurrencyCode.optional(),
+})
+export type ReconcileOptions = z.infer<typeof ReconcileQuery> & { salt: string }
+
+export interface Figures {
+  requests: number
+  input: number
+  cacheRead: number
+  output: number
+  /** Null if none of it has a price. */
+  cost: string | null
+}
+
+export type Cause = 'bypassed' | 'cancelled' | 'boundary' | 'price' | 'unbilled'
+
+export interface Difference {
+  from: string
+  to: string
+  model: string
+  currency: Currency
+  billed: Figures
+  metered: Figures
+  cause: Cause
+}
+
+export interface Reconciliation {
+  from: string
+  to: string
+  billed: Cost
+  metered: Cost
+  /** How many pairs of a time bucket and a model were compared. */
+  compared: number
+  differences: Difference[]
+  keys: { mask: string; name: string }[]
+}

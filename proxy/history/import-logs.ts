@@ -1,0 +1,159 @@
+import { InputError } from '../contract/input.ts'
+import { nameOf } from '../contract/json.ts'
+import { DEEPSEEK, type Facts } from '../contract/record.ts'
+import { Folder } from '../ledger/fold.ts'
+import type { Store } from '../ledger/store.ts'
+import { importedFacts, type ImportResult } from '../reports/import.ts'
+import { type Header, type LoggedCall, readHeader, readSessionLog, type SessionLog } from './session-log.ts'
+
+const ID_PREFIX = 'dsh-'
+/** Allows for a proxy on another machine, whose clock differs a little. */
+const CLOCK_SLACK_MS = 60_000
+const DEEPSEEK_PROVIDERS = new Set(['deepseek', 'deepseek-official', 'deepseek-account'])
+
+export interface LogImport {
+  store: Store
+  journals: string
+  result: ImportResult
+  /** Later calls are left out. */
+  beforeMs?: number
+  onProgress?: (done: number) => void
+  onSkipped: (path: string, cause: string) => void
+}
+
+/** Where a session's calls belong: its project, and the top session's turn at each time. */
+interface Placing {
+  project: string | null
+  turnAt(ms: number): number | null
+}
+
+/** Adds the calls of DSH's session logs that the ledger lacks. It only reads them. */
+export function importLogs(paths: string[], job: LogImport): void {
+  let done = 0
+  const attempt = <T>(path: string, read: () => T): T | undefined => {
+    try {
+      return read()
+    } catch (error) {
+      if (!(error instanceof InputError || (error instanceof Error && 'syscall' in error))) throw error
+      job.onSkipped(path, error.message)
+      job.onProgress?.(++done)
+      return undefined
+    }
+  }
+  const logs = paths.flatMap((path) => attempt(path, () => ({ path, header: readHeader(path) })) ?? [])
+  const placings = new Map<string, Placing>()
+  // A parent is older than its subagents, so it is placed first.
+  for (const { path, header } of logs.toSorted((a, b) => a.header.createdAt - b.header.createdAt)) {
+    const log = attempt(path, () => readSessionLog(path, header))
+    if (!log) continue
+    const parent = header.origin === 'subagent' ? nameOf(header.parentSession) : null
+    const placing = placingOf(header, log, parent === null ? null : placings.get(parent))
+    placings.set(header.id, placing)
+    addCalls(
+      header.id,
+      log.calls.filter(({ toMs }) => toMs < (job.beforeMs ?? Infinity)),
+      { ...placing, parent },
+      job,
+    )
+    job.onProgress?.(++done)
+  }
+}
+
+/** `above` is null for a session at the top, and undefined for a subagent whose parent's log is gone. */
+function placingOf(
+  { cwd, createdAt }: Header,
+  { turns }: SessionLog,
+  above: Placing | null | undefined,
+): Placing {
+  const starts = turns.map(({ turn, startedAtMs }, index) => ({
+    startedAtMs,
+    turn: above === null ? turn : (above?.turnAt(index === 0 ? createdAt : startedAtMs) ?? null),
+  }))
+  return {
+    project: above?.project ?? nameOf(cwd),
+    turnAt: (ms) => starts.findLast(({ startedAtMs }) => startedAtMs <= ms)?.turn ?? null,
+  }
+}
+
+function addCalls(
+  session: string,
+  calls: LoggedCall[],
+  place: Placing & { parent: string | null },
+  { store, journals, result }: LogImport,
+): void {
+  if (calls.length === 0) return
+  // A call is in a journal before it is in a log, so after this the ledger has every metered one that was just read.
+  new Folder(store, journals).foldOthers({ live: true })
+  store.write(() => {
+    const stored = store.requests.inSessions([session])
+    const ids = new Set(stored.map(({ id }) => id))
+    const idOf = ({ name }: LoggedCall) => `${ID_PREFIX}${session}-${name}`
+    const missing = unmatched(
+      calls,
+      stored.filter(({ id, billable }) => billable && !id.startsWith(ID_PREFIX)),
+    ).filter((call) => !ids.has(idOf(call)))
+    const records = missing.map((call) => {
+      const { provider, model, tokens, outcome, purpose, fromMs, toMs } = call
+      const upstream = DEEPSEEK_PROVIDERS.has(provider ?? '') ? DEEPSEEK : (provider ?? 'unknown')
+      const { parent, project } = place
+      return importedFacts({
+        id: idOf(call),
+        startedAt: fromMs,
+        durationMs: toMs - fromMs,
+        upstream,
+        model,
+        tokens,
+        outcome,
+        purpose,
+        session,
+        parent,
+        project,
+        turn: place.turnAt(fromMs),
+      })
+    })
+    const added = store.add(records)
+    for (const call of missing) store.notes.forgetUnmetered(session, call)
+    result.added += added
+    result.known += calls.length - added
+  })
+}
+
+/** Pairs each logged call with at most one metered request: by equal counts or, where one side has none, by time. */
+function unmatched(calls: LoggedCall[], metered: Facts[]): LoggedCall[] {
+  const countsOf = (tokens: LoggedCall['tokens']) => `${tokens?.input} ${tokens?.cacheRead} ${tokens?.output}`
+  const byCounts = Map.groupBy(metered, ({ tokens }) => countsOf(tokens))
+  const free = new Set(metered)
+  const take = (
+    candidates: Iterable<Facts>,
+    { fromMs, toMs }: LoggedCall,
+    slackMs: number,
+    fits: (facts: Facts) => boolean,
+  ) => {
+    for (const facts of candidates) {
+      if (
+        facts.startedAtMs >= fromMs - slackMs &&
+        facts.startedAtMs <= toMs + slackMs &&
+        fits(facts) &&
+        free.delete(facts)
+      )
+        return true
+    }
+    return false
+  }
+  const byEqualCounts = (slackMs: number) => (call: LoggedCall) =>
+    !(call.tokens && take(byCounts.get(countsOf(call.tokens)) ?? [], call, slackMs, () => true))
+  return calls
+    .filter(byEqualCounts(0))
+    .filter(
+      (call) =>
+        !take(
+          free,
+          call,
+          0,
+          (facts) =>
+            facts.purpose === call.purpose &&
+            (facts.usage !== 'reported' || call.tokens === null || call.outcome !== 'ok'),
+        ),
+    )
+    .filter(byEqualCounts(CLOCK_SLACK_MS))
+}

@@ -1,0 +1,27 @@
+import { parentPort, workerData } from 'node:worker_threads'
+import type { FirstImport } from './history/first-import.ts'
+import { importLogs } from './history/import-logs.ts'
+import { findLogs } from './history/log-file.ts'
+import { Store } from './ledger/store.ts'
+
+const LOCK_WAIT_MS = 10_000
+
+function run({ home, folder, beforeMs }: FirstImport): string[] {
+  const store = new Store(home.ledger, LOCK_WAIT_MS)
+  const skipped: string[] = []
+  try {
+    importLogs(findLogs(folder), {
+      store,
+      journals: home.journals,
+      beforeMs,
+      result: { added: 0, known: 0, bad: 0 },
+      onSkipped: (path, cause) => skipped.push(`${path}: ${cause}`),
+    })
+    return skipped
+  } finally {
+    store.close()
+  }
+}
+
+// oxlint-disable-next-line typescript/no-unsafe-argument -- set by importHistoryOnce
+parentPort?.postMessage(run(workerData), [])

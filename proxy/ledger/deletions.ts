@@ -1,0 +1,74 @@
+import type { DatabaseSync } from 'node:sqlite'
+import type { Interval } from '../time/zone.ts'
+import { seriesFilter } from './series-filter.ts'
+import { rowsOf } from './sqlite.ts'
+import type { Sums } from './sums.ts'
+
+export interface Doomed extends Interval {
+  project: string | undefined
+  /** What came after the user was asked stays. */
+  throughSeq: number
+}
+
+export class Deletions {
+  readonly #db: DatabaseSync
+  readonly #sums: Sums
+
+  constructor(db: DatabaseSync, sums: Sums) {
+    this.#db = db
+    this.#sums = sums
+  }
+
+  /** Changes whenever records are deleted. */
+  get generation(): number {
+    return Number(this.#db.prepare('SELECT max(id) AS id FROM deletions').get()?.id ?? 0)
+  }
+
+  count(doomed: Doomed): number {
+    return this.#find(doomed).records
+  }
+
+  /** Needs a transaction. Labels that nothing uses any more go too, and freed pages are wiped. */
+  delete(doomed: Doomed): number {
+    const { records, firstMs, lastMs } = this.#find(doomed)
+    if (records === 0) return 0
+    const db = this.#db
+    const { where, values } = conditionOf(doomed)
+    db.exec('PRAGMA secure_delete = ON')
+    db.prepare(`DELETE FROM requests WHERE ${where}`).run(...values)
+    if (doomed.project === undefined)
+      db.prepare('DELETE FROM unmetered WHERE atMs >= ? AND atMs < ?').run(doomed.fromMs, doomed.toMs)
+    this.#sums.rebuild(firstMs, lastMs)
+    const unused =
+      'id NOT IN (SELECT session FROM sessionSpans) AND NOT EXISTS (SELECT 1 FROM requests WHERE parent = sessions.id)'
+    for (const table of ['turns', 'unmetered'])
+      db.exec(`DELETE FROM ${table} WHERE session IN (SELECT name FROM sessions WHERE ${unused})`)
+    db.exec(
+      `DELETE FROM sessions WHERE ${unused}; DELETE FROM series WHERE id NOT IN (SELECT series FROM quarterSums)`,
+    )
+    db.prepare('INSERT INTO deletions (records) VALUES (?)').run(records)
+    return records
+  }
+
+  #find(doomed: Doomed) {
+    const { where, values } = conditionOf(doomed)
+    const statement = this.#db.prepare(
+      `SELECT count(*) AS records, min(startedAtMs) AS firstMs, max(startedAtMs) AS lastMs FROM requests WHERE ${where}`,
+    )
+    return (
+      rowsOf<Record<'records' | 'firstMs' | 'lastMs', number>>(statement, ...values)[0] ?? {
+        records: 0,
+        firstMs: 0,
+        lastMs: 0,
+      }
+    )
+  }
+}
+
+function conditionOf({ fromMs, toMs, project, throughSeq }: Doomed) {
+  const { sql, values } = seriesFilter({ project })
+  return {
+    where: `startedAtMs >= ? AND startedAtMs < ? AND +seq <= ? AND series IN (SELECT id FROM series WHERE ${sql})`,
+    values: [fromMs, toMs, throughSeq, ...values],
+  }
+}

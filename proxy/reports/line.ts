@@ -1,0 +1,49 @@
+import type { Facts } from '../contract/record.ts'
+import type { Measures, Series } from '../ledger/sums.ts'
+import { type Amounts, amountsOf } from '../pricing/cost.ts'
+import type { PriceList, Tariff } from '../pricing/price-list.ts'
+
+/** Requests of one kind at one price: what every total is added up from. */
+export interface Line {
+  series: Series
+  measures: Measures
+  tariff: Tariff
+  amounts: Amounts
+  /** What they would have cost off-peak. */
+  offPeak: Amounts
+}
+
+export function lineOf(series: Series, measures: Measures, prices: PriceList, atMs: number): Line {
+  const consumption = { billable: series.billable, usage: series.usage, tokens: measures, uses: measures }
+  const tariff = prices.tariffAt(series, atMs)
+  const amounts = amountsOf(consumption, tariff)
+  return {
+    series,
+    measures,
+    tariff,
+    amounts,
+    offPeak:
+      tariff.period === 'peak' ? amountsOf(consumption, prices.tariffAt(series, atMs, 'valley')) : amounts,
+  }
+}
+
+export function lineOfRequest(facts: Facts, prices: PriceList): Line {
+  const { tokens, uses, ttftMs, generationMs } = facts
+  const timedTokens = generationMs ? Math.max((tokens.output ?? 0) - 1, 0) : 0
+  const measures = {
+    input: tokens.input,
+    cacheRead: tokens.cacheRead,
+    cacheWrite: tokens.cacheWrite,
+    output: tokens.output,
+    reasoning: tokens.reasoning,
+    search: uses.search ?? 0,
+    fetch: uses.fetch ?? 0,
+    imageSearch: uses.imageSearch ?? 0,
+    requests: 1,
+    ttftCount: Number(ttftMs !== null),
+    ttftUs: Math.round((ttftMs ?? 0) * 1000),
+    timedTokens,
+    generationUs: timedTokens > 0 ? Math.round((generationMs ?? 0) * 1000) : 0,
+  }
+  return lineOf({ ...facts, isSubagent: facts.parent !== null }, measures, prices, facts.startedAtMs)
+}

@@ -1,0 +1,51 @@
+import type { Selection } from '../contract/api.ts'
+import type { Store } from '../ledger/store.ts'
+import type { Apart, TaggedInterval } from '../ledger/sums.ts'
+import type { PriceList } from '../pricing/price-list.ts'
+import { type Interval, QUARTER_MS } from '../time/zone.ts'
+import { type Line, lineOf } from './line.ts'
+
+export interface Scan {
+  range: Interval
+  labels: Selection
+  apart: Apart
+  /** Names the span of time, such as a day, that an instant is in, and says when that ends. */
+  spanAt(ms: number): { span: string; endMs: number }
+}
+
+export interface Found {
+  line: Line
+  span: string
+  session: string | null
+  /** An instant of one of the line's requests. */
+  atMs: number
+}
+
+/** Cuts a range wherever a price or a span changes, skips the time that has no requests, and prices each sum once. */
+export function* scan(store: Store, prices: PriceList, query: Scan): Generator<Found> {
+  const { range } = query
+  const intervals: TaggedInterval[] = []
+  const stretches: { span: string; pricedAtMs: number; atMs: number }[] = []
+  const tags = new Map<string, number>()
+  for (let cursorMs = range.fromMs; ;) {
+    const atMs = store.sums.firstRequestFrom(cursorMs)
+    if (atMs === null || atMs >= range.toMs) break
+    const fromMs = Math.max(cursorMs, Math.floor(atMs / QUARTER_MS) * QUARTER_MS)
+    const { span, endMs } = query.spanAt(fromMs)
+    const name = `${prices.regimeAt(fromMs)} ${span} ${prices.calendar.warningAt(atMs)}`
+    const tag = tags.get(name) ?? stretches.push({ span, pricedAtMs: fromMs, atMs }) - 1
+    tags.set(name, tag)
+    cursorMs = Math.min(range.toMs, prices.regimeEndMs(fromMs), endMs)
+    intervals.push({ tag, fromMs, toMs: cursorMs })
+  }
+  for (const { tag, series, session, measures } of store.sums.over(intervals, query.apart, query.labels)) {
+    const stretch = stretches[tag]
+    if (stretch)
+      yield {
+        line: lineOf(series, measures, prices, stretch.pricedAtMs),
+        span: stretch.span,
+        session,
+        atMs: stretch.atMs,
+      }
+  }
+}

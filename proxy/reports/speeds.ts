@@ -1,0 +1,40 @@
+import type { Range } from '../contract/api.ts'
+import type { SpeedRow, Speeds, Spread } from '../contract/reports.ts'
+import type { Timing } from '../ledger/request-reader.ts'
+import type { Store } from '../ledger/store.ts'
+import { intervalOf } from '../time/zone.ts'
+import { type Lens, zoneOf } from './lens.ts'
+
+/** Enough for a slow tail in each hour of the day, and recent enough to describe the provider as it is. */
+const NEWEST_REQUESTS = 5000
+
+/** Nearest-rank percentiles of values that run from fast to slow. */
+function spreadOf(fastestFirst: number[]): Spread {
+  const at = (share: number) =>
+    Math.round((fastestFirst[Math.ceil(fastestFirst.length * share) - 1] ?? 0) * 10) / 10
+  return { median: at(0.5), slow: at(0.95) }
+}
+
+function rowsBy(timings: Timing[], keyOf: (timing: Timing) => string | null): SpeedRow[] {
+  return [...Map.groupBy(timings, keyOf)].map(([key, group]) => {
+    const speeds = group.flatMap(({ tps }) => tps ?? []).toSorted((a, b) => b - a)
+    return {
+      key,
+      requests: group.length,
+      ttftMs: spreadOf(group.map(({ ttftMs }) => ttftMs).toSorted((a, b) => a - b)),
+      tps: speeds.length === 0 ? null : spreadOf(speeds),
+    }
+  })
+}
+
+export function speedsOf(store: Store, range: Range, lens: Lens): Speeds {
+  const zone = zoneOf(range, lens)
+  const timings = store.requests.recentTimings(intervalOf(range, zone), NEWEST_REQUESTS)
+  return {
+    sample: timings.length,
+    byModel: rowsBy(timings, ({ model }) => model).toSorted((a, b) => b.requests - a.requests),
+    byHour: rowsBy(timings, ({ startedAtMs }) => zone.clockAt(startedAtMs).slice(11, 13)).toSorted(
+      (a, b) => Number(a.key) - Number(b.key),
+    ),
+  }
+}

@@ -1,0 +1,94 @@
+import type { Range } from '../contract/api.ts'
+import { addDays, lastDayOf } from '../contract/dates.ts'
+import { type Cost, perCurrency } from '../contract/record.ts'
+import { type Day, type Summary, WINDOW_DAYS } from '../contract/reports.ts'
+import type { Store } from '../ledger/store.ts'
+import { costOf } from '../pricing/cost.ts'
+import { parseMoney } from '../pricing/money.ts'
+import { DAY_MS, intervalOf, type Zone } from '../time/zone.ts'
+import { breakdownOf } from './breakdown.ts'
+import { type Lens, zoneOf } from './lens.ts'
+import { Tally } from './tally.ts'
+
+const HEATMAP_DAYS = 53 * 7
+const FORECAST_STEP = parseMoney('0.000001')
+
+/** The whole history at a glance. It all follows from the totals of each day. */
+export function summaryOf(store: Store, { tz }: Range, lens: Lens, nowMs: number): Summary {
+  const zone = zoneOf({ tz }, lens)
+  const date = zone.dateAt(nowMs)
+  const { rows, total, remarks } = breakdownOf(store, 'day', { tz }, lens)
+  const days = rows.map(([key, tally]) => ({ date: key ?? '', tally }))
+  const between = (first: string, last: string) => days.filter((day) => day.date >= first && day.date <= last)
+  const sumOf = (first: string, last: string) => Tally.of(between(first, last).map(({ tally }) => tally))
+  const yesterday = addDays(date, -1)
+  const month = sumOf(`${date.slice(0, 7)}-01`, date)
+  const { count, longest } = store.sums.sessions()
+
+  const active = new Set(days.map((day) => day.date))
+  let streak = 0
+  for (let day = active.has(date) ? date : yesterday; active.has(day); day = addDays(day, -1)) streak++
+
+  return {
+    tz: zone.name,
+    date,
+    total: total.totals(),
+    unmetered: store.notes.countUnmetered(intervalOf({}, zone)),
+    yesterday: sumOf(yesterday, yesterday).totals(),
+    peakDay: perCurrency((currency) => {
+      const costOfDay = (day: (typeof days)[number] | undefined) => day?.tally.amountIn(currency) ?? 0n
+      const dearest = days.reduce<(typeof days)[number] | undefined>(
+        (most, day) => (costOfDay(day) > costOfDay(most) ? day : most),
+        undefined,
+      )
+      return dearest ? { date: dearest.date, ...dearest.tally.totals() } : null
+    }),
+    longestSession: longest,
+    streak,
+    activeDays: days.length,
+    sessions: count,
+    windows: WINDOW_DAYS.map((length) =>
+      Object.assign(
+        { days: length },
+        (length === null ? total : sumOf(addDays(date, 1 - length), date)).totals(),
+      ),
+    ),
+    month: month.totals(),
+    forecast: forecastOf(month, days[0]?.date ?? date, zone, nowMs),
+    days: between(addDays(date, -HEATMAP_DAYS), date).map((day) => dayOf(day.date, day.tally)),
+    ...remarks,
+  }
+}
+
+function dayOf(date: string, tally: Tally): Day {
+  const { requests, cost, peakCost, tokens, estimated, unpriced, unknownTokens } = tally.totals()
+  const count =
+    (tokens.input ?? 0) + (tokens.cacheRead ?? 0) + (tokens.cacheWrite ?? 0) + (tokens.output ?? 0)
+  return {
+    date,
+    requests,
+    cost,
+    peakCost,
+    tokens: count,
+    isPartial: estimated + unpriced + unknownTokens > 0,
+  }
+}
+
+/** A history that began this month is extended from its first day, not from the first of the month. */
+function forecastOf(month: Tally, firstDate: string, zone: Zone, nowMs: number): Cost | null {
+  const name = zone.dateAt(nowMs).slice(0, 7)
+  const startMs = Math.max(zone.startOf(`${name}-01`), zone.startOf(firstDate))
+  if (nowMs - startMs < DAY_MS) return null
+  const [whole, elapsed] = [
+    BigInt(zone.endOf(lastDayOf(name)) - startMs),
+    BigInt(Math.round(nowMs - startMs)),
+  ]
+  return costOf(
+    perCurrency((currency) => {
+      const amount = month.amountIn(currency)
+      return amount === null
+        ? null
+        : (((amount * whole) / elapsed + FORECAST_STEP - 1n) / FORECAST_STEP) * FORECAST_STEP
+    }),
+  )
+}
