@@ -8,6 +8,8 @@ import { clockAt, dshFor, firstVisit, openSettings, say } from './support/dsh.ts
 import { setup } from './support/fetch-dsh.ts'
 import { packedArchive } from './support/package.ts'
 import { startProvider } from './support/provider.ts'
+import { startProxy } from './support/proxy.ts'
+import { seedSampleHistory } from './support/sample-history.ts'
 
 const STORIES = {
   en: {
@@ -103,6 +105,37 @@ for (const [language, { title, prompts, answers }] of Object.entries(STORIES)) {
     await openSettings(page, 'Wiremeter')
     await shoot(`settings-${language}`)
   }
+}
+
+const NOW = '2026-12-29T11:20Z'
+const provider = await startProvider()
+const dsh = dshFor(provider, { env: clockAt(NOW) })
+await seedSampleHistory(dsh.home, Date.parse(NOW))
+await dsh.plugin('web', 'add', archive)
+const proxy = await startProxy({ home: dsh.home, upstream: provider.url, at: NOW })
+const settings = await browser.newPage({
+  viewport: { width: 1120, height: 900 },
+  timezoneId: 'Asia/Shanghai',
+})
+await firstVisit(settings, (await dsh.web()).link, dsh.workspace)
+await openSettings(settings, 'Usage')
+await settings.waitForTimeout(5000)
+for (const colorScheme of ['light', 'dark']) {
+  const page = await browser.newPage({
+    viewport: { width: 1120, height: 1000 },
+    timezoneId: 'Asia/Shanghai',
+    colorScheme,
+  })
+  await page.goto(proxy.app.dashboardLink())
+  await page.getByRole('table', { name: 'Speed' }).waitFor()
+  await page.screenshot({ path: join(folder, `dashboard-${colorScheme}.png`), fullPage: wantsAll })
+  await settings.emulateMedia({ colorScheme })
+  await settings.waitForTimeout(400)
+  await settings.screenshot({ path: join(folder, `usage-${colorScheme}.png`) })
+}
+for (const name of wantsAll ? ['Where it went', 'Check against the bill'] : []) {
+  await settings.getByRole('region', { name }).scrollIntoViewIfNeeded()
+  await settings.screenshot({ path: join(folder, `usage-${name.split(' ')[0]}.png`) })
 }
 await browser.close()
 await cleanUp()

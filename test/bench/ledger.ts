@@ -18,10 +18,14 @@ const QUERIES = {
   "the widget's overview": '/wiremeter/api/overview',
   'a session': '/wiremeter/api/session?session=session-1000',
   'a page of requests': '/wiremeter/api/requests',
+  'cards, windows and charts': '/wiremeter/api/summary',
+  speeds: '/wiremeter/api/speeds',
+  'the live list': '/wiremeter/api/live',
+  "a project's sessions": '/wiremeter/api/usage?by=session&project=/projects/7&limit=12',
   ...Object.fromEntries(
-    ['model', 'day', 'project', 'session'].map((by) => [
+    ['model', 'month', 'project', 'session'].map((by) => [
       `usage by ${by}`,
-      `/wiremeter/api/usage?by=${by}&limit=50`,
+      `/wiremeter/api/usage?by=${by}&limit=12`,
     ]),
   ),
 }
@@ -88,15 +92,23 @@ async function measure(records, upstream) {
     const { status, text } = await proxy.get(path)
     if (status !== 200) throw new Error(text)
   }
-  if ((await proxy.usage()).total.requests !== records) throw new Error('Records are missing.')
+  if ((await proxy.usage('by=purpose')).total.requests !== records) throw new Error('Records are missing.')
 
-  const stream = await proxy.stream({}, { headers: { 'x-frames': '100000', 'x-gap-ms': '10' } }).response
+  const stream = await proxy.stream(
+    {},
+    { path: '/anthropic/v1/messages', headers: { 'x-frames': '100000', 'x-gap-ms': '10' } },
+  ).response
   const arrivals = []
   stream.on('data', () => arrivals.push(performance.now()))
   for (const [name, path] of Object.entries(QUERIES)) {
     const times = []
-    for (let round = 0; round < 7; round++) times.push(await timed(() => ask(path)))
-    figures[`${name}, ms`] = median(times)
+    for (let round = 0; round < 8; round++) {
+      // A new request each time, so that no answer is a mere repeat.
+      await proxy.call({}, { path: '/anthropic/v1/messages' })
+      times.push(await timed(() => ask(path)))
+    }
+    figures[`${name}, first time, ms`] = times[0]
+    figures[`${name}, later, ms`] = median(times.slice(1))
   }
   figures['a new price in the totals, ms'] = await timed(async () => {
     writeConfig(home, {
@@ -114,6 +126,7 @@ async function measure(records, upstream) {
     })
     while ((await proxy.usage()).rows.find(({ key }) => key === 'own-model').cost.USD === null)
       await delay(20)
+    await ask('/wiremeter/api/summary')
   })
   figures["a stream's latest frame meanwhile, ms"] =
     Math.max(...arrivals.slice(1).map((ms, index) => ms - arrivals[index])) - 10

@@ -5,6 +5,7 @@ import { Section } from './shared.tsx'
 export function Snippet({ label, code }: { label: string; code: string }) {
   const { connect } = useView().t.usage
   const [isCopied, setCopied] = useState(false)
+  const action = isCopied ? connect.copied : connect.copy
   const copy = () =>
     navigator.clipboard?.writeText(code).then(
       () => setCopied(true),
@@ -17,11 +18,11 @@ export function Snippet({ label, code }: { label: string; code: string }) {
         <button
           type="button"
           className="wm-button"
-          aria-label={`${connect.copy}: ${label}`}
+          aria-label={`${action}: ${label}`}
           onClick={() => void copy()}
           onBlur={() => setCopied(false)}
         >
-          {isCopied ? connect.copied : connect.copy}
+          {action}
         </button>
       </div>
       <pre>{code}</pre>

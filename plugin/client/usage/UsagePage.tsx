@@ -25,7 +25,7 @@ export function UsagePage({ isInDsh = true }: { isInDsh?: boolean }) {
   const saveFailed = useCell(store.saveFailed)
   return (
     <div className="wm-usage" lang={t.locale}>
-      <header className="wm-bar-row">
+      <div className="wm-bar-row">
         <div>
           <h1>{isInDsh ? t.usage.title : t.name}</h1>
           <div className="wm-hint">{overview && t.usage.zone(overview.timeZone)}</div>
@@ -45,7 +45,7 @@ export function UsagePage({ isInDsh = true }: { isInDsh?: boolean }) {
             {t.usage.refresh}
           </button>
         </div>
-      </header>
+      </div>
       <Notices
         notices={[
           failed && overview && t.usage.unreachable,
