@@ -5,6 +5,8 @@ import { type Money, parseMoney } from '../pricing/money.ts'
 import { DAY_MS, type Interval } from '../time/zone.ts'
 import type { Row } from './bill-file.ts'
 
+const MAX_BUCKET_MS = 32 * DAY_MS
+
 const KINDS: Record<string, Charge['kind'] | undefined> = {
   input_cache_hit_tokens: 'cacheRead',
   input_cache_miss_tokens: 'input',
@@ -48,7 +50,8 @@ export function bucketOf(row: Row): Interval {
   const instant = (column: string) =>
     parseInstant(row.cells[column] ?? '') ?? refuse(row, column, 'a time with its offset')
   const [fromMs, toMs] = [instant('start_time_iso'), instant('end_time_iso')]
-  return fromMs < toMs ? { fromMs, toMs } : refuse(row, 'end_time_iso', 'a time after the start')
+  const isBucket = fromMs < toMs && toMs - fromMs <= MAX_BUCKET_MS
+  return isBucket ? { fromMs, toMs } : refuse(row, 'end_time_iso', 'a time within a month after the start')
 }
 
 /** A spreadsheet writes small prices with an exponent, and in some countries with a comma. */

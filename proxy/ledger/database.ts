@@ -27,7 +27,7 @@ export function openDatabase(path: string, waitMs: number, migrations = MIGRATIO
   try {
     useWriteAheadLog(db, waitMs)
     // A journal is deleted once it is folded, so a commit has to survive a power cut.
-    db.exec('PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216')
+    db.exec('PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY')
     if (versionOf(db, path, migrations) < migrations.length) migrate(db, path, migrations)
     return db
   } catch (error) {

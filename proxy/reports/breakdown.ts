@@ -1,20 +1,13 @@
-import { LRUCache } from 'lru-cache'
-import type { Dimension, Selection, Usage } from '../contract/api.ts'
+import type { Dimension, Usage } from '../contract/api.ts'
 import { CURRENCIES, DEEPSEEK } from '../contract/record.ts'
 import { modelKeyOf } from '../ledger/series-filter.ts'
-import type { Store } from '../ledger/store.ts'
 import { isUnpriced } from '../pricing/cost.ts'
 import type { PriceList } from '../pricing/price-list.ts'
-import { intervalOf, QUARTER_MS, type Zone } from '../time/zone.ts'
-import { type Lens, zoneOf } from './lens.ts'
-import { lineOfRequest } from './line.ts'
-import { type Found, scan } from './scan.ts'
+import type { Found } from './scan.ts'
 import { Tally } from './tally.ts'
 
 const MAX_WARNINGS = 10
-/** With more new requests than this, the stored sums are quicker than adding them one by one. */
-const MAX_CATCH_UP = 5000
-const MAX_MEMO_ROWS = 60_000
+const MAX_MOVED_ROWS = 50
 
 type Row = [key: string | null, tally: Tally]
 
@@ -25,11 +18,12 @@ export class Breakdown {
   seq = 0
   readonly #by: Dimension
   readonly #prices: PriceList
-  readonly #tallies = new Map<string | null, Tally>()
+  readonly #rowByKey = new Map<string | null, Row>()
   readonly #rows: Row[] = []
   readonly #warnings = new Set<string>()
   readonly #unpriced = new Map<string, Usage['unpricedModels'][number]>()
-  #isSorted = true
+  /** Rows that may be out of place. */
+  readonly #changed = new Set<Row>()
 
   constructor(by: Dimension, prices: PriceList) {
     this.#by = by
@@ -38,9 +32,17 @@ export class Breakdown {
 
   /** Days and months in order of time, and other rows dearest first. */
   get rows(): readonly Row[] {
-    if (!this.#isSorted) this.#rows.sort(this.#by === 'day' || this.#by === 'month' ? byKey : byCost)
-    this.#isSorted = true
-    return this.#rows
+    const rows = this.#rows
+    const order = this.#by === 'day' || this.#by === 'month' ? byKey : byCost
+    if (this.#changed.size > MAX_MOVED_ROWS) {
+      rows.sort(order)
+    } else {
+      // Live traffic touches a few of many sessions.
+      for (const row of this.#changed) rows.splice(rows.indexOf(row), 1)
+      for (const row of this.#changed) rows.splice(placeOf(row, rows, order), 0, row)
+    }
+    this.#changed.clear()
+    return rows
   }
 
   get remarks(): Pick<Usage, 'warnings' | 'unpricedModels'> {
@@ -54,14 +56,14 @@ export class Breakdown {
   add(found: Found): void {
     const { line, atMs } = found
     const key = keyOf(this.#by, found)
-    let tally = this.#tallies.get(key)
-    if (!tally) {
-      this.#tallies.set(key, (tally = new Tally()))
-      this.#rows.push([key, tally])
+    let row = this.#rowByKey.get(key)
+    if (!row) {
+      this.#rowByKey.set(key, (row = [key, new Tally()]))
+      this.#rows.push(row)
     }
-    tally.add(line)
+    row[1].add(line)
     this.total.add(line)
-    this.#isSorted = false
+    this.#changed.add(row)
 
     const { upstream, model, protocol, usage } = line.series
     const calendarWarning = upstream === DEEPSEEK ? this.#prices.calendar.warningAt(atMs) : null
@@ -82,78 +84,21 @@ export class Breakdown {
   }
 }
 
-export type Memos = LRUCache<string, Breakdown>
-
-export function createMemos(): Memos {
-  return new LRUCache({ max: 40, maxSize: MAX_MEMO_ROWS, sizeCalculation: ({ rows }) => rows.length + 1 })
-}
-
-/** The first answer reads the stored sums. A later one only adds the requests that have come since. */
-export function breakdownOf(store: Store, by: Dimension, selection: Selection, lens: Lens): Breakdown {
-  const { prices, memos } = lens
-  const zone = zoneOf(selection, lens)
-  const range = intervalOf(selection, zone)
-  const { model, upstream, project, purpose, key, without } = selection
-  const name = JSON.stringify([
-    store.identity,
-    store.deletions.generation,
-    by,
-    zone.name,
-    range,
-    model,
-    upstream,
-    project,
-    purpose,
-    key,
-    without,
-  ])
-  const lastSeq = store.requests.lastSeq()
-  // It is taken out while it changes, so that a query that fails leaves nothing half added.
-  let breakdown = memos?.get(name)
-  memos?.delete(name)
-
-  if (breakdown && lastSeq - breakdown.seq <= MAX_CATCH_UP) {
-    for (const facts of store.requests.addedAfter(breakdown.seq, selection)) {
-      const { startedAtMs: atMs, session } = facts
-      if (atMs >= range.fromMs && atMs < range.toMs)
-        breakdown.add({
-          line: lineOfRequest(facts, prices),
-          span: spanAt(by, zone, atMs).span,
-          session,
-          atMs,
-        })
-    }
-  } else {
-    breakdown = new Breakdown(by, prices)
-    const apart = by === 'project' || by === 'purpose' || by === 'key' || by === 'session' ? by : null
-    for (const found of scan(store, prices, {
-      range,
-      labels: selection,
-      apart,
-      spanAt: (ms) => spanAt(by, zone, ms),
-    }))
-      breakdown.add(found)
-  }
-  breakdown.seq = lastSeq
-  memos?.set(name, breakdown)
-  return breakdown
-}
-
-function spanAt(by: Dimension, zone: Zone, ms: number): { span: string; endMs: number } {
-  if (by !== 'day' && by !== 'month') return { span: '', endMs: Infinity }
-  const day = zone.dateAt(ms)
-  // Where clocks go back across midnight, a day returns for a moment after its end.
-  return {
-    span: by === 'day' ? day : day.slice(0, 7),
-    endMs: Math.max(zone.endOf(day), (Math.floor(ms / QUARTER_MS) + 1) * QUARTER_MS),
-  }
-}
-
 function keyOf(by: Dimension, { line: { series, tariff }, span, session }: Found): string | null {
   if (by === 'day' || by === 'month') return span
   if (by === 'session') return session
   if (by === 'period') return tariff.period
   return by === 'model' ? modelKeyOf(series) : series[by]
+}
+
+function placeOf(row: Row, sorted: Row[], order: (a: Row, b: Row) => number): number {
+  let [low, high] = [0, sorted.length]
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if (order(sorted[middle] ?? row, row) < 0) low = middle + 1
+    else high = middle
+  }
+  return low
 }
 
 function byKey([a]: Row, [b]: Row): number {

@@ -6,7 +6,7 @@ import type { Store } from '../ledger/store.ts'
 import { costOf } from '../pricing/cost.ts'
 import { parseMoney } from '../pricing/money.ts'
 import { DAY_MS, intervalOf, type Zone } from '../time/zone.ts'
-import { breakdownOf } from './breakdown.ts'
+import { breakdownOf } from './add-up.ts'
 import { type Lens, zoneOf } from './lens.ts'
 import { Tally } from './tally.ts'
 

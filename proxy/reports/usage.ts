@@ -2,7 +2,7 @@ import type { Usage, UsageQuery } from '../contract/api.ts'
 import type { Today } from '../contract/widget.ts'
 import type { Store } from '../ledger/store.ts'
 import { intervalOf } from '../time/zone.ts'
-import { breakdownOf } from './breakdown.ts'
+import { breakdownOf } from './add-up.ts'
 import { type Lens, zoneOf } from './lens.ts'
 
 export function usageReport(store: Store, query: UsageQuery, lens: Lens): Usage {

@@ -32,6 +32,7 @@ async function loadHost({ config, hasPage = true, home = tempHome(config), port 
   vi.stubGlobal('fetch', network)
   for (const [name, value] of Object.entries({ HOME: home.directory, UPSTREAM: provider.url, PORT: port }))
     vi.stubEnv(`WIREMETER_${name}`, value)
+  vi.stubEnv('DSH_HOME', home.directory)
   const workers = []
   const noteWorker = (worker) => workers.push(worker)
   process.on('worker', noteWorker)

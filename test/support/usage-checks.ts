@@ -57,7 +57,7 @@ export async function expectUsagePage(page) {
 
   const breakdown = section('Where it went')
   await breakdown.getByRole('button', { name: 'Project', exact: true }).click()
-  await expectRows('Where it went', ['shop|88%|$0.70|1|1.1M|80%', '=1+1|12%|$0.092|1|1.1M|80%'])
+  await expectRows('Where it went', ['shop|$0.70|88%|1|1.1M|80%', '=1+1|$0.092|12%|1|1.1M|80%'])
   const [download] = await Promise.all([
     page.waitForEvent('download'),
     breakdown.getByRole('button', { name: 'Export CSV' }).click(),

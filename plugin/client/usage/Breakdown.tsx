@@ -21,7 +21,7 @@ import {
 } from './shared.tsx'
 
 const DIMENSIONS = ['model', 'upstream', 'project', 'session', 'purpose', 'key', 'day', 'month'] as const
-const FIELDS = ['cost', 'requests', 'total', 'hitRate'] as const
+const FIELDS = ['requests', 'total', 'hitRate'] as const
 
 type By = (typeof DIMENSIONS)[number]
 
@@ -111,7 +111,12 @@ function Rows({ by, query, onOpen }: { by: By; query: Query; onOpen: (step: Step
     <>
       <WideTable
         label={t.usage.by[by]}
-        headings={[t.usage.by[by], t.columns.share, ...FIELDS.map((field) => t.usage.fields[field])]}
+        headings={[
+          t.usage.by[by],
+          t.usage.fields.cost,
+          t.columns.share,
+          ...FIELDS.map((field) => t.usage.fields[field]),
+        ]}
       >
         {data.rows.map((row) => (
           <tr key={row.key} className="wm-task">
@@ -126,6 +131,9 @@ function Rows({ by, query, onOpen }: { by: By; query: Query; onOpen: (step: Step
               </button>
               <i className="wm-bar wm-valley" style={{ scale: `${money.size(row.cost) / (spent || 1)} 1` }} />
             </th>
+            <td>
+              <Amount total={row} />
+            </td>
             <td>
               {spent > 0 && row.cost[money.list] !== null ? percent(money.size(row.cost) / spent) : NOTHING}
             </td>

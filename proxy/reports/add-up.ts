@@ -1,0 +1,77 @@
+import { LRUCache } from 'lru-cache'
+import type { Dimension, Selection } from '../contract/api.ts'
+import type { Store } from '../ledger/store.ts'
+import { intervalOf, QUARTER_MS, type Zone } from '../time/zone.ts'
+import { Breakdown } from './breakdown.ts'
+import { type Lens, type Memos, zoneOf } from './lens.ts'
+import { lineOfRequest } from './line.ts'
+import { scan } from './scan.ts'
+
+/** With more new requests than this, the stored sums are quicker than adding them one by one. */
+const MAX_CATCH_UP = 5000
+const MAX_MEMO_ROWS = 60_000
+
+export function createMemos(): Memos {
+  return new LRUCache({ max: 40, maxSize: MAX_MEMO_ROWS, sizeCalculation: ({ rows }) => rows.length + 1 })
+}
+
+/** The first answer reads the stored sums. A later one only adds the requests that have come since. */
+export function breakdownOf(store: Store, by: Dimension, selection: Selection, lens: Lens): Breakdown {
+  const { prices, memos } = lens
+  const zone = zoneOf(selection, lens)
+  const range = intervalOf(selection, zone)
+  const { model, upstream, project, purpose, key, without } = selection
+  const name = JSON.stringify([
+    store.identity,
+    store.deletions.generation,
+    by,
+    zone.name,
+    range,
+    model,
+    upstream,
+    project,
+    purpose,
+    key,
+    without,
+  ])
+  const lastSeq = store.requests.lastSeq()
+  // It is taken out while it changes, so that a query that fails leaves nothing half added.
+  let breakdown = memos?.get(name)
+  memos?.delete(name)
+
+  if (breakdown && lastSeq - breakdown.seq <= MAX_CATCH_UP) {
+    for (const facts of store.requests.addedAfter(breakdown.seq, selection)) {
+      const { startedAtMs: atMs, session } = facts
+      if (atMs >= range.fromMs && atMs < range.toMs)
+        breakdown.add({
+          line: lineOfRequest(facts, prices),
+          span: spanAt(by, zone, atMs).span,
+          session,
+          atMs,
+        })
+    }
+  } else {
+    breakdown = new Breakdown(by, prices)
+    const apart = by === 'project' || by === 'purpose' || by === 'key' || by === 'session' ? by : null
+    for (const found of scan(store, prices, {
+      range,
+      labels: selection,
+      apart,
+      spanAt: (ms) => spanAt(by, zone, ms),
+    }))
+      breakdown.add(found)
+  }
+  breakdown.seq = lastSeq
+  memos?.set(name, breakdown)
+  return breakdown
+}
+
+function spanAt(by: Dimension, zone: Zone, ms: number): { span: string; endMs: number } {
+  if (by !== 'day' && by !== 'month') return { span: '', endMs: Infinity }
+  const day = zone.dateAt(ms)
+  // Where clocks go back across midnight, a day returns for a moment after its end.
+  return {
+    span: by === 'day' ? day : day.slice(0, 7),
+    endMs: Math.max(zone.endOf(day), (Math.floor(ms / QUARTER_MS) + 1) * QUARTER_MS),
+  }
+}
