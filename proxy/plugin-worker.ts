@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { type MessagePort, parentPort } from 'node:worker_threads'
 import * as z from 'zod'
+import type { OpenPort } from './api/ports.ts'
 import { App } from './app.ts'
 import { UpstreamUrl } from './contract/config.ts'
 import { messageOf, parseInput } from './contract/input.ts'
@@ -33,7 +34,7 @@ async function run(port: MessagePort): Promise<void> {
   const pluginKey = randomBytes(24).toString('base64url')
   let changeTimer: NodeJS.Timeout | undefined
   let mayBePublic = false
-  let publicPort: Awaited<ReturnType<App['listen']>> | undefined
+  let publicPort: OpenPort | undefined
   let lastSwitch = Promise.resolve()
 
   const home = homeAt(variables.WIREMETER_HOME)
@@ -60,8 +61,8 @@ async function run(port: MessagePort): Promise<void> {
   async function switchPublicPort(): Promise<void> {
     let error: string | null = null
     if (mayBePublic && (await app.preferences.read()).publicPort) {
-      publicPort ??= await app
-        .listen(publicDoor)
+      publicPort ??= await app.ports
+        .open(publicDoor)
         .catch((cause: unknown) => void (error = messageOf(cause).replace('--port', 'WIREMETER_PORT')))
     } else {
       publicPort?.close()
@@ -87,7 +88,7 @@ async function run(port: MessagePort): Promise<void> {
       void app.close().finally(() => process.exit())
     }
   })
-  post({ type: 'ready', url: app.url, pluginKey, token: app.token, ledgerId: app.health().ledgerId })
+  post({ type: 'ready', url: app.url, pluginKey, token: app.token, ledgerId: app.status.health().ledgerId })
   // An import that fails is tried again at the next start.
   await importHistoryOnce(home, dshSessionsFolder(process.env), startedAtMs).then(
     () => post({ type: 'changed' }),

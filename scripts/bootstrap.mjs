@@ -58,7 +58,10 @@ function build(node) {
   const sources = ['proxy', 'plugin', 'scripts'].flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true }).map((name) => join(root, folder, name)),
   )
-  if (sources.some((path) => changedMs(path) > builtMs) && !setUp(node, ['scripts/build.mjs']))
+  if (
+    [...sources, join(root, 'package-lock.json')].some((path) => changedMs(path) > builtMs) &&
+    !setUp(node, ['scripts/build.mjs'])
+  )
     fail('The build failed.')
 }
 

@@ -64,7 +64,7 @@ function banner(app: App, home: string, host: string): string {
     ...(isLoopback(host)
       ? []
       : [`Other machines can reach this proxy on ${host}, and their keys cross the network unencrypted.`]),
-    app.health().paused
+    app.preferences.current.paused
       ? 'Metering is paused. Switch it on in the dashboard.'
       : periodLine(settings, Date.now()),
     '',

@@ -16,7 +16,12 @@ export const DIMENSIONS = [
 ] as const
 export type Dimension = (typeof DIMENSIONS)[number]
 
-const PageSize = z.coerce.number().int().min(1).max(10_000)
+/** One who asks for more gets a full page, and `next`. */
+const PageSize = z.coerce
+  .number()
+  .int()
+  .min(1)
+  .transform((size) => Math.min(size, 10_000))
 const CURSOR = 'expected the "next" of the page before'
 
 /** `from` is inclusive. `to` includes the whole of a date, and excludes an instant. */

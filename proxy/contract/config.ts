@@ -67,6 +67,8 @@ export const Config = z
     currency: CurrencyCode.optional(),
     sync: orEmpty(
       z.strictObject({
+        pricingUrl: z.url({ protocol: /^https?$/ }).optional(),
+        daily: z.boolean().optional(),
         ratesUrl: z.url({ protocol: /^https?$/ }).default('https://open.er-api.com/v6/latest/USD'),
       }),
       {},

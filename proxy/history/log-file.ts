@@ -34,7 +34,10 @@ export function findLogs(folder: string): string[] {
 function* piecesOf(path: string): Generator<Uint8Array> {
   if (statSync(path).size > MAX_BYTES) throw new InputError('it is larger than 512 MiB')
   let rest = readFileSync(path)
-  if (rest.length < 4 || rest.readUInt32LE() !== ZSTD_MAGIC) return yield rest
+  if (rest.length < 4 || rest.readUInt32LE() !== ZSTD_MAGIC) {
+    yield rest
+    return
+  }
   while (rest.length > 0) {
     try {
       const { buffer, engine } = objectOf(

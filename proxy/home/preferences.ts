@@ -2,6 +2,7 @@ import { parseInput } from '../contract/input.ts'
 import { Preferences } from '../contract/widget.ts'
 import { readJsonFile, writeJsonFile } from './json-file.ts'
 
+const POLL_MS = 250
 const { shape } = Preferences
 
 /** One bad value does not cost the others. */
@@ -18,10 +19,25 @@ export class PreferenceFile {
   /** As last read. */
   current = Stored.parse({})
   readonly #path: string
+  #timer: NodeJS.Timeout | undefined
   #lastChange: Promise<unknown> = Promise.resolve()
 
   constructor(path: string) {
     this.#path = path
+  }
+
+  /** Reads them, and then follows what the home's other processes change, such as a pause. */
+  async watch(onChange: () => void): Promise<void> {
+    const follow = async () => {
+      const before = JSON.stringify(this.current)
+      if (JSON.stringify(await this.read()) !== before) onChange()
+    }
+    await this.read()
+    this.#timer = setInterval(() => void follow(), POLL_MS).unref()
+  }
+
+  close(): void {
+    clearInterval(this.#timer)
   }
 
   read(): Promise<Preferences> {

@@ -1,7 +1,7 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
 import { type Facts, TOKEN_KINDS, USE_KINDS } from '../contract/record.ts'
 
-const SERIES_COLUMNS = [
+const SERIES_LABELS = [
   'upstream',
   'protocol',
   'model',
@@ -12,10 +12,8 @@ const SERIES_COLUMNS = [
   'keyMask',
   'source',
   'usage',
-  'billable',
-  'isSubagent',
-  'shape',
-]
+] as const
+const SERIES_COLUMNS = [...SERIES_LABELS, 'billable', 'isSubagent', 'shape']
 const REQUEST_COLUMNS = [
   'id',
   'startedAtMs',
@@ -111,16 +109,7 @@ export class RequestWriter {
       facts.id,
       facts.startedAtMs,
       this.#series.idOf(
-        upstream,
-        protocol,
-        model,
-        requestedModel,
-        project,
-        purpose,
-        key,
-        keyMask,
-        source,
-        usage,
+        ...SERIES_LABELS.map((label) => facts[label]),
         Number(facts.billable),
         Number(facts.parent !== null),
         shapeOf(facts),

@@ -180,6 +180,12 @@ describe.skipIf(!hasDsh || !CHROMIUM)('the plugin in the real DSH', { timeout: 2
     await expect.poll(turnPills, SLOWLY).toEqual(before)
     await expectTotal(billed)
 
+    await say(page, '/compact')
+    await expect
+      .poll(async () => (await dsh.records()).at(-1), SLOWLY)
+      .toMatchObject({ purpose: 'compaction', session, outcome: 'ok' })
+    await expectTotal(billed)
+
     await say(page, 'Go on for ever')
     await activity.getByText('Writing').waitFor()
     await page.getByRole('button', { name: /^Stop/ }).click()
@@ -252,7 +258,7 @@ describe.skipIf(!hasDsh || !CHROMIUM)('the plugin in the real DSH', { timeout: 2
     expect(profile.join()).not.toMatch(/wiremeter|127\.0\.0\.1/)
   })
 
-  it('labels a call to a running proxy, which meters it once', async () => {
+  it('labels a call to a running proxy, which meters it once, and takes a fork for a session of its own', async () => {
     const { agent, provider, dsh, page, ask, expectTotal } = await install({
       'Say hello': [{ text: 'Hello there.' }],
     })
@@ -269,6 +275,13 @@ describe.skipIf(!hasDsh || !CHROMIUM)('the plugin in the real DSH', { timeout: 2
       `chat 1 ${dsh.workspace}`,
       `title 1 ${dsh.workspace}`,
     ])
-    expect(proxy.output.stdout.match(/ ok /g)).toHaveLength(2)
+    await expect.poll(() => proxy.output.stdout.match(/ ok /g)).toHaveLength(2)
+
+    await page.getByRole('button', { name: 'Branch into a new conversation' }).click()
+    await expect.poll(() => page.getByRole('treeitem', { name: /A title/ }).count()).toBe(2)
+    await ask('In the fork', 'Done.')
+    const forked = await proxy.record(3)
+    expect([forked.session === records[0].session, forked.parent, forked.turn]).toEqual([false, null, 2])
+    await expectTotal(() => `$${forked.cost.USD}`)
   })
 })

@@ -170,7 +170,7 @@ describe("DSH's logs", () => {
     })
     write('newer', turn(1), { version: 9 })
     write('other', [], { type: 'notes' })
-    expect(run().skipped.toSorted()).toEqual([
+    expect(run().skipped.toSorted((a, b) => a.localeCompare(b))).toEqual([
       expect.stringMatching(/^damaged: it is damaged/),
       'garbled: line 5 is damaged',
       'newer: its format 9 is newer than this wiremeter reads',
