@@ -90,20 +90,7 @@ export class RequestWriter {
   }
 
   #valuesOf(facts: Facts): SQLInputValue[] {
-    const {
-      upstream,
-      protocol,
-      model,
-      requestedModel,
-      project,
-      purpose,
-      key,
-      keyMask,
-      source,
-      usage,
-      tokens,
-      uses,
-    } = facts
+    const { tokens, uses } = facts
     const session = (name: string | null) => (name === null ? null : this.#sessions.idOf(name))
     return [
       facts.id,
