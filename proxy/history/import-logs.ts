@@ -1,14 +1,12 @@
 import { InputError } from '../contract/input.ts'
 import { nameOf } from '../contract/json.ts'
-import { DEEPSEEK, type Facts } from '../contract/record.ts'
+import { DEEPSEEK } from '../contract/record.ts'
 import { Folder } from '../ledger/fold.ts'
 import type { Store } from '../ledger/store.ts'
 import { importedFacts, type ImportResult } from '../reports/import.ts'
+import { isMetered, LOGGED_ID_PREFIX, unmatched } from './pairing.ts'
 import { type Header, type LoggedCall, readHeader, readSessionLog, type SessionLog } from './session-log.ts'
 
-const ID_PREFIX = 'dsh-'
-/** Allows for a proxy on another machine, whose clock differs a little. */
-const CLOCK_SLACK_MS = 60_000
 const DEEPSEEK_PROVIDERS = new Set(['deepseek', 'deepseek-official', 'deepseek-account'])
 
 export interface LogImport {
@@ -87,11 +85,8 @@ function addCalls(
   store.write(() => {
     const stored = store.requests.inSessions([session])
     const ids = new Set(stored.map(({ id }) => id))
-    const idOf = ({ name }: LoggedCall) => `${ID_PREFIX}${session}-${name}`
-    const missing = unmatched(
-      calls,
-      stored.filter(({ id, billable }) => billable && !id.startsWith(ID_PREFIX)),
-    ).filter((call) => !ids.has(idOf(call)))
+    const idOf = ({ name }: LoggedCall) => `${LOGGED_ID_PREFIX}${session}-${name}`
+    const missing = unmatched(calls, stored.filter(isMetered)).filter((call) => !ids.has(idOf(call)))
     const records = missing.map((call) => {
       const { provider, model, tokens, outcome, purpose, fromMs, toMs } = call
       const upstream = DEEPSEEK_PROVIDERS.has(provider ?? '') ? DEEPSEEK : (provider ?? 'unknown')
@@ -116,44 +111,4 @@ function addCalls(
     result.added += added
     result.known += calls.length - added
   })
-}
-
-/** Pairs each logged call with at most one metered request: by equal counts or, where one side has none, by time. */
-function unmatched(calls: LoggedCall[], metered: Facts[]): LoggedCall[] {
-  const countsOf = (tokens: LoggedCall['tokens']) => `${tokens?.input} ${tokens?.cacheRead} ${tokens?.output}`
-  const byCounts = Map.groupBy(metered, ({ tokens }) => countsOf(tokens))
-  const free = new Set(metered)
-  const take = (
-    candidates: Iterable<Facts>,
-    { fromMs, toMs }: LoggedCall,
-    slackMs: number,
-    fits: (facts: Facts) => boolean,
-  ) => {
-    for (const facts of candidates) {
-      if (
-        facts.startedAtMs >= fromMs - slackMs &&
-        facts.startedAtMs <= toMs + slackMs &&
-        fits(facts) &&
-        free.delete(facts)
-      )
-        return true
-    }
-    return false
-  }
-  const byEqualCounts = (slackMs: number) => (call: LoggedCall) =>
-    !(call.tokens && take(byCounts.get(countsOf(call.tokens)) ?? [], call, slackMs, () => true))
-  return calls
-    .filter(byEqualCounts(0))
-    .filter(
-      (call) =>
-        !take(
-          free,
-          call,
-          0,
-          (facts) =>
-            facts.purpose === call.purpose &&
-            (facts.usage !== 'reported' || call.tokens === null || call.outcome !== 'ok'),
-        ),
-    )
-    .filter(byEqualCounts(CLOCK_SLACK_MS))
 }

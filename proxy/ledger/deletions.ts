@@ -1,4 +1,4 @@
-import type { DatabaseSync } from 'node:sqlite'
+import type { DatabaseSync, SQLInputValue } from 'node:sqlite'
 import type { Interval } from '../time/zone.ts'
 import { seriesFilter } from './series-filter.ts'
 import { rowsOf } from './sqlite.ts'
@@ -8,6 +8,11 @@ export interface Doomed extends Interval {
   project: string | undefined
   /** What came after the user was asked stays. */
   throughSeq: number
+}
+
+interface Condition {
+  where: string
+  values: SQLInputValue[]
 }
 
 export class Deletions {
@@ -25,19 +30,29 @@ export class Deletions {
   }
 
   count(doomed: Doomed): number {
-    return this.#find(doomed).records
+    return this.#find(conditionOf(doomed)).records
   }
 
-  /** Needs a transaction. Labels that nothing uses any more go too, and freed pages are wiped. */
+  /** Needs a transaction. */
   delete(doomed: Doomed): number {
-    const { records, firstMs, lastMs } = this.#find(doomed)
+    const records = this.#remove(conditionOf(doomed))
+    if (records > 0 && doomed.project === undefined)
+      this.#db.prepare('DELETE FROM unmetered WHERE atMs >= ? AND atMs < ?').run(doomed.fromMs, doomed.toMs)
+    return records
+  }
+
+  /** Needs a transaction. */
+  deleteIds(ids: string[]): number {
+    return this.#remove({ where: 'id IN (SELECT value FROM json_each(?))', values: [JSON.stringify(ids)] })
+  }
+
+  /** Labels that nothing uses any more go too, and freed pages are wiped. */
+  #remove(condition: Condition): number {
+    const { records, firstMs, lastMs } = this.#find(condition)
     if (records === 0) return 0
     const db = this.#db
-    const { where, values } = conditionOf(doomed)
     db.exec('PRAGMA secure_delete = ON')
-    db.prepare(`DELETE FROM requests WHERE ${where}`).run(...values)
-    if (doomed.project === undefined)
-      db.prepare('DELETE FROM unmetered WHERE atMs >= ? AND atMs < ?').run(doomed.fromMs, doomed.toMs)
+    db.prepare(`DELETE FROM requests WHERE ${condition.where}`).run(...condition.values)
     this.#sums.rebuild(firstMs, lastMs)
     const unused =
       'id NOT IN (SELECT session FROM sessionSpans) AND NOT EXISTS (SELECT 1 FROM requests WHERE parent = sessions.id)'
@@ -50,8 +65,7 @@ export class Deletions {
     return records
   }
 
-  #find(doomed: Doomed) {
-    const { where, values } = conditionOf(doomed)
+  #find({ where, values }: Condition) {
     const statement = this.#db.prepare(
       `SELECT count(*) AS records, min(startedAtMs) AS firstMs, max(startedAtMs) AS lastMs FROM requests WHERE ${where}`,
     )
@@ -65,7 +79,7 @@ export class Deletions {
   }
 }
 
-function conditionOf({ fromMs, toMs, project, throughSeq }: Doomed) {
+function conditionOf({ fromMs, toMs, project, throughSeq }: Doomed): Condition {
   const { sql, values } = seriesFilter({ project })
   return {
     where: `startedAtMs >= ? AND startedAtMs < ? AND +seq <= ? AND series IN (SELECT id FROM series WHERE ${sql})`,

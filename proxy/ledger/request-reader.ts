@@ -75,10 +75,16 @@ export class RequestReader {
     return rowsOf<{ name: string }>(statement, session).map(({ name }) => name)
   }
 
-  inSessions(sessions: string[]): Facts[] {
+  inSessions(
+    sessions: string[],
+    { fromMs = -Infinity, toMs = Infinity, throughSeq = Infinity } = {},
+  ): Facts[] {
     const statement = this.#db.prepare(`${SELECT}
-      WHERE r.session IN (SELECT id FROM sessions WHERE name IN (SELECT value FROM json_each(?))) ORDER BY startedAtMs, seq`)
-    return rowsOf<Row>(statement, JSON.stringify(sessions)).map((row) => storedOf(row).facts)
+      WHERE r.session IN (SELECT id FROM sessions WHERE name IN (SELECT value FROM json_each(?)))
+        AND startedAtMs >= ? AND startedAtMs < ? AND +seq <= ? ORDER BY startedAtMs, seq`)
+    return rowsOf<Row>(statement, JSON.stringify(sessions), fromMs, toMs, throughSeq).map(
+      (row) => storedOf(row).facts,
+    )
   }
 
   addedAfter(seq: number, labels: Selection): Facts[] {

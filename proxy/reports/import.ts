@@ -4,6 +4,7 @@ import split from 'split2'
 import { check, codeOf, InputError, messageOf, numberInText } from '../contract/input.ts'
 import { DEEPSEEK, type Facts, ImportedRecord, type Tokens, UNKNOWN_TOKENS } from '../contract/record.ts'
 import { MAX_COUNT } from '../contract/limits.ts'
+import { addOnce } from '../history/add-once.ts'
 import type { Store } from '../ledger/store.ts'
 import { isObject, type JsonObject, parseObject } from '../contract/json.ts'
 
@@ -14,7 +15,7 @@ const MAX_BAD_OPENING = 100
 
 export interface ImportResult {
   added: number
-  /** Records whose ids the ledger had already. */
+  /** Calls that the ledger had already. */
   known: number
   bad: number
 }
@@ -26,6 +27,7 @@ export async function importJsonLines(
   result: ImportResult,
   onBad: (line: number, cause: string) => void,
 ): Promise<void> {
+  const throughSeq = store.requests.lastSeq()
   let batch: Facts[] = []
   let lineNumber = 0
   let good = 0
@@ -33,7 +35,7 @@ export async function importJsonLines(
   const flush = () => {
     const records = batch
     batch = []
-    const added = records.length === 0 ? 0 : store.add(records)
+    const added = records.length === 0 ? 0 : addOnce(store, records, throughSeq)
     result.added += added
     result.known += records.length - added
   }

@@ -1,9 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { Readable } from 'node:stream'
 import { zstdCompressSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { importLogs } from '../../proxy/history/import-logs.ts'
 import { findLogs } from '../../proxy/history/log-file.ts'
+import { importJsonLines } from '../../proxy/reports/import.ts'
 import { factsOf, NO_TOKENS } from '../support/facts.ts'
 import { tempDirectory, tempHome } from '../support/home.ts'
 import { openStore, storedIn } from '../support/store.ts'
@@ -183,5 +185,62 @@ describe("DSH's logs", () => {
     const { write, run } = setUp()
     write('a', [...turn(1), ...turn(2)])
     expect(run({ beforeMs: T0 + 20_000 }).added).toBe(1)
+  })
+})
+
+describe("another ledger's export", () => {
+  const metered = (seconds, output, rest) =>
+    factsOf({
+      session: 'a',
+      purpose: 'chat',
+      turn: output,
+      startedAtMs: T0 + seconds * 1000,
+      tokens: { input: 100, cacheRead: 900, output },
+      ...rest,
+    })
+  async function importInto(store, records) {
+    const lines = records.map(({ startedAtMs, ...facts }) =>
+      Buffer.from(`${JSON.stringify({ ...facts, startedAt: new Date(startedAtMs) })}\n`),
+    )
+    const result = { added: 0, known: 0, bad: 0 }
+    await importJsonLines(store, Readable.from(lines), result, (_, cause) => expect.unreachable(cause))
+    return result
+  }
+
+  it('takes the place of the same calls read from logs before', async () => {
+    const { write, run, store, calls } = setUp()
+    write('a', [...turn(1), ...turn(2), ...turn(3, { interrupted: true })])
+    run()
+    const records = [
+      metered(21, 2, { ttftMs: 300 }),
+      metered(22, 9, { purpose: 'title' }),
+      metered(31, 3, { usage: 'estimated' }),
+      metered(11, 1, { session: 'b' }),
+    ]
+    expect(await importInto(store, records)).toEqual({ added: 2, known: 2, bad: 0 })
+    expect(await importInto(store, records)).toEqual({ added: 0, known: 4, bad: 0 })
+    expect(run()).toMatchObject({ added: 0, known: 3 })
+    expect(calls()).toEqual(['a 1 1', 'b 1 1', 'a 2 2', 'a 9 9', 'a 3 3'])
+    expect(storedIn(store)[2].ttftMs).toBe(300)
+    expect(store.sums.differences()).toEqual({})
+  })
+
+  it('adds no logged call that was metered here', async () => {
+    const [there, here] = [setUp(), setUp()]
+    there.write('a', [...turn(1), ...turn(2)])
+    there.run()
+    here.store.add([metered(21, 2)])
+    expect(await importInto(here.store, storedIn(there.store))).toEqual({ added: 1, known: 1, bad: 0 })
+    expect(here.calls()).toEqual(['a 1 1', 'a 2 2'])
+  })
+
+  it('keeps its own look-alike calls apart, however far apart their lines are', async () => {
+    const [there, here] = [setUp(), setUp()]
+    there.write('a', turn(1))
+    there.run()
+    const others = Array.from({ length: 2000 }, () => factsOf())
+    expect(await importInto(here.store, [...storedIn(there.store), ...others, metered(21, 1)])).toMatchObject(
+      { added: 2002 },
+    )
   })
 })
