@@ -3,7 +3,7 @@ import progress from 'cli-progress'
 import { InputError, messageOf } from '../contract/input.ts'
 import { importLogs } from '../history/import-logs.ts'
 import { dshSessionsFolder, findLogs, isLogName } from '../history/log-file.ts'
-import { importJsonLines } from '../reports/import.ts'
+import { importExport } from '../reports/import.ts'
 import { type CommonOptions, EXIT, sourceOf } from './common.ts'
 import { count, plural, printable } from './format.ts'
 import { withStore } from './with-store.ts'
@@ -32,7 +32,8 @@ export function importRecords(options: CommonOptions, given: string[]): Promise<
       const timer = setInterval(() => bar.update(input.bytesRead), 100)
       const nameBadLine = (line: number, cause: string) =>
         result.bad <= MAX_NAMED_LINES && complaints.push(`${path}:${line}: ${cause}`)
-      await importJsonLines(store, input, result, nameBadLine).finally(() => {
+      const format = /\.[ct]sv$/i.test(path) ? 'csv' : 'jsonl'
+      await importExport(store, input, format, result, nameBadLine).finally(() => {
         clearInterval(timer)
         bar.stop()
       })

@@ -94,7 +94,10 @@ function createProgram(run: (exitCode: Promise<number>) => void): Command {
   program
     .command('import')
     .description("add DSH's session logs or exported records; a second import changes nothing")
-    .argument('[path...]', "folders of logs, JSONL files, or - for standard input (default: DSH's sessions)")
+    .argument(
+      '[path...]',
+      "folders of logs, JSONL or CSV exports, or - for JSONL on standard input (default: DSH's sessions)",
+    )
     .action(action(async () => (await import('./import.ts')).importRecords))
   program
     .command('reconcile')

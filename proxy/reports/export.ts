@@ -14,7 +14,7 @@ const CSV_COLUMNS = [
   ...TOKEN_KINDS.map((kind) => ({ key: `tokens.${kind}`, header: kind })),
   ...USE_KINDS.map((kind) => ({ key: `uses.${kind}`, header: kind })),
   ...CURRENCIES.map((currency) => ({ key: `cost.${currency}`, header: `cost${currency}` })),
-  ...'ttftMs durationMs tps session parent turn project purpose key'.split(' '),
+  ...'ttftMs durationMs tps session parent turn project purpose key keyMask billable generationMs'.split(' '),
 ]
 
 /** A page at a time, so that a slow reader holds no transaction open. */
@@ -37,6 +37,7 @@ export function exportStream({ format, ...selection }: ExportQuery, source: Page
     columns: CSV_COLUMNS,
     header: true,
     bom: true,
+    cast: { boolean: (value) => (value ? '1' : '0') },
     escape_formulas: true,
     record_delimiter: 'windows',
     quoted_match: /[\r\n]/,

@@ -1,12 +1,14 @@
 import type { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import split from 'split2'
+import type { ExportQuery } from '../contract/api.ts'
 import { check, codeOf, InputError, messageOf, numberInText } from '../contract/input.ts'
 import { DEEPSEEK, type Facts, ImportedRecord, type Tokens, UNKNOWN_TOKENS } from '../contract/record.ts'
 import { MAX_COUNT } from '../contract/limits.ts'
 import { addOnce } from '../history/add-once.ts'
 import type { Store } from '../ledger/store.ts'
 import { isObject, type JsonObject, parseObject } from '../contract/json.ts'
+import { type Accept, readCsvRecords } from './csv-records.ts'
 
 const MAX_LINE_CHARACTERS = 1024 * 1024
 const BATCH = 2000
@@ -20,16 +22,16 @@ export interface ImportResult {
   bad: number
 }
 
-/** Adds the good lines of a JSONL file, and reports each bad one. Throws an InputError if it cannot read on. */
-export async function importJsonLines(
+/** Adds the good lines of an export, and reports each bad one. Throws an InputError if it cannot read on. */
+export async function importExport(
   store: Store,
   input: Readable,
+  format: ExportQuery['format'],
   result: ImportResult,
   onBad: (line: number, cause: string) => void,
 ): Promise<void> {
   const throughSeq = store.requests.lastSeq()
   let batch: Facts[] = []
-  let lineNumber = 0
   let good = 0
   let bad = 0
   const flush = () => {
@@ -39,22 +41,22 @@ export async function importJsonLines(
     result.added += added
     result.known += records.length - added
   }
-  const take = async (lines: AsyncIterable<string>) => {
-    for await (const line of lines) {
-      lineNumber++
-      if (line.trim() === '') continue
-      const read = readLine(line)
-      if (typeof read === 'string') {
-        result.bad++
-        onBad(lineNumber, read)
-        if (++bad >= MAX_BAD_OPENING && good === 0)
-          throw new InputError('it holds no records. Expected JSON Lines, as `wiremeter export` writes them')
-      } else {
-        good++
-        if (batch.push(read) === BATCH) flush()
-      }
+  const accept: Accept = (line, record) => {
+    const read = typeof record === 'string' ? record : factsIn(record)
+    if (typeof read === 'string') {
+      result.bad++
+      onBad(line, read)
+      if (++bad >= MAX_BAD_OPENING && good === 0)
+        throw new InputError(
+          `it holds no records. Expected ${format === 'csv' ? 'rows' : 'JSON Lines'}, as \`wiremeter export\` writes them`,
+        )
+    } else {
+      good++
+      if (batch.push(read) === BATCH) flush()
     }
   }
+  const take = (lines: AsyncIterable<string>) =>
+    (format === 'csv' ? readCsvRecords : readJsonLines)(lines, accept)
   try {
     await pipeline(input, decodeUtf8, split(/\r\n|\r|\n/, { maxLength: MAX_LINE_CHARACTERS }), take)
   } catch (error) {
@@ -78,11 +80,17 @@ function explain(error: unknown): unknown {
   return error instanceof Error && 'syscall' in error ? new InputError(error.message) : error
 }
 
-/** The facts, or what is wrong with the line. */
-function readLine(line: string): Facts | string {
-  // Joined files have a byte order mark at the start of each; `trim` removes it.
-  const json = parseObject(line.trim())
-  if (!json) return 'not a JSON object'
+async function readJsonLines(lines: AsyncIterable<string>, accept: Accept): Promise<void> {
+  let lineNumber = 0
+  for await (const line of lines) {
+    lineNumber++
+    // Joined files have a byte order mark at the start of each; `trim` removes it.
+    if (line.trim() !== '') accept(lineNumber, parseObject(line.trim()) ?? 'not a JSON object')
+  }
+}
+
+/** The facts, or what is wrong with the record. */
+function factsIn(json: JsonObject): Facts | string {
   const checked = check(ImportedRecord, tidied(json))
   return 'value' in checked
     ? importedFacts(checked.value)

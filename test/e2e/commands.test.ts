@@ -157,24 +157,30 @@ describe('report', () => {
 })
 
 describe('export and import', () => {
-  it('give the same records in another home, and a second import changes nothing', async () => {
-    const source = seededHome()
-    const target = tempHome(readFileSync(source.config))
-    const file = join(tempDirectory(), 'records.jsonl')
-    await wiremeter(source, ['export', '--out', file])
-    expect((await wiremeter(target, ['import', file])).stdout).toBe(
-      'Imported 6 records; 0 already in the ledger.\n',
-    )
-    expect((await wiremeter(target, ['import', file])).stdout).toBe(
-      'Imported 0 records; 6 already in the ledger.\n',
-    )
-    const marked = jsonLines(readFileSync(file, 'utf8')).map((record) => ({ ...record, source: 'import' }))
-    expect(jsonLines((await wiremeter(target, ['export'])).stdout)).toEqual(marked)
-    expect(await wiremeter(source, ['export', '--out', file])).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining('exists already'),
-    })
-  })
+  it.each(['jsonl', 'csv'])(
+    'give the same records in another home as %s, and a second import changes nothing',
+    async (format) => {
+      const source = seededHome()
+      const target = tempHome(readFileSync(source.config))
+      const file = join(tempDirectory(), `records.${format}`)
+      await wiremeter(source, ['export', '--format', format, '--out', file])
+      expect((await wiremeter(target, ['import', file])).stdout).toBe(
+        'Imported 6 records; 0 already in the ledger.\n',
+      )
+      expect((await wiremeter(target, ['import', file])).stdout).toBe(
+        'Imported 0 records; 6 already in the ledger.\n',
+      )
+      const marked = jsonLines((await wiremeter(source, ['export'])).stdout).map((record) => ({
+        ...record,
+        source: 'import',
+      }))
+      expect(jsonLines((await wiremeter(target, ['export'])).stdout)).toEqual(marked)
+      expect(await wiremeter(source, ['export', '--out', file])).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('exists already'),
+      })
+    },
+  )
 
   it('count a call once that was metered on the wire under an alias', async () => {
     const home = tempHome()
@@ -195,7 +201,7 @@ describe('export and import', () => {
     ])
     expect(stdout.split('\r\n')).toEqual([
       expect.stringMatching(/^\uFEFFid,startedAt,.*,costUSD,costCNY,/),
-      'a,2026-09-14T02:00:00.000Z,deepseek,messages,deepseek-flash,,200,ok,,,reported,wire,peak,200000,800000,0,100000,,,,,0.1848,1.232,412,,100,"s,""1""\n",,,\'=1+1,,',
+      'a,2026-09-14T02:00:00.000Z,deepseek,messages,deepseek-flash,,200,ok,,,reported,wire,peak,200000,800000,0,100000,,,,,0.1848,1.232,412,,100,"s,""1""\n",,,\'=1+1,,,,1,1000000',
       '',
     ])
   })
@@ -209,6 +215,36 @@ describe('export and import', () => {
       imported: 3,
       cost: { USD: '0.000468' },
     })
+  })
+
+  it('read a CSV that a spreadsheet has saved, and name what they cannot read', async () => {
+    const [home, file] = [tempHome(), join(tempDirectory(), 'Records.CSV')]
+    const run = (...rows) => {
+      writeFileSync(file, rows.join('\r\n'))
+      return wiremeter(home, ['import', file])
+    }
+    const header = 'ID; Model ;STARTEDAT;input;cacheRead;cacheWrite;output;ttftMs;project'
+    const row = (id, rest) => `${id};deepseek-flash;2026-09-14T12:00:00Z;1000;0;0;${rest}`
+    const saved = await run(
+      '\uFEFFSeptember;;',
+      '',
+      header,
+      row('a', '10;412,5;商店, 二号'),
+      ';;;;;;;;',
+      row('b', '10'),
+      row('c', 'ten;;'),
+    )
+    expect(saved.stderr).toMatch(/^.*:6: 7 cells, where the header has 9\n.*:7: tokens.output: .*\n$/)
+    expect(jsonLines((await wiremeter(home, ['export'])).stdout)).toMatchObject([
+      { id: 'a', project: '商店, 二号', ttftMs: 412.5, cost: { USD: '0.000156' } },
+    ])
+    expect((await run(header.replace('cacheRead', 'hits'), row('d', '10;;'))).stderr).toContain(
+      'no column cacheRead',
+    )
+    expect((await run(header, row('d', '10;;"open'))).stderr).toContain(
+      'quotation mark is out of place by line 2',
+    )
+    expect((await run('model,type,price,amount')).stderr).toContain('wiremeter reconcile')
   })
 
   it('name each bad line, and keep the good ones', async () => {

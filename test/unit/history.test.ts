@@ -5,7 +5,7 @@ import { zstdCompressSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { importLogs } from '../../proxy/history/import-logs.ts'
 import { findLogs } from '../../proxy/history/log-file.ts'
-import { importJsonLines } from '../../proxy/reports/import.ts'
+import { importExport } from '../../proxy/reports/import.ts'
 import { factsOf, NO_TOKENS } from '../support/facts.ts'
 import { tempDirectory, tempHome } from '../support/home.ts'
 import { openStore, storedIn } from '../support/store.ts'
@@ -203,7 +203,7 @@ describe("another ledger's export", () => {
       Buffer.from(`${JSON.stringify({ ...facts, startedAt: new Date(startedAtMs) })}\n`),
     )
     const result = { added: 0, known: 0, bad: 0 }
-    await importJsonLines(store, Readable.from(lines), result, (_, cause) => expect.unreachable(cause))
+    await importExport(store, Readable.from(lines), 'jsonl', result, (_, cause) => expect.unreachable(cause))
     return result
   }
 
