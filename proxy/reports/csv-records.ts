@@ -31,6 +31,7 @@ export async function readCsvRecords(lines: AsyncIterable<string>, accept: Accep
   const parser = parse({
     delimiter,
     info: true,
+    trim: true,
     relax_column_count: true,
     skip_records_with_empty_values: true,
     max_record_size: MAX_ROW_BYTES,
@@ -61,7 +62,7 @@ export async function readCsvRecords(lines: AsyncIterable<string>, accept: Accep
 }
 
 function columnsOf(header: string[]): Map<string, number> {
-  const names = header.map((name) => name.trim().toLowerCase())
+  const names = header.map((name) => name.toLowerCase())
   const places = [...PLAIN, ...TOKEN_KINDS, ...USE_KINDS].map(
     (name) => [name, names.indexOf(name.toLowerCase())] as const,
   )

@@ -40,7 +40,7 @@ export function exportStream({ format, ...selection }: ExportQuery, source: Page
     cast: { boolean: (value) => (value ? '1' : '0') },
     escape_formulas: true,
     record_delimiter: 'windows',
-    quoted_match: /[\r\n]/,
+    quoted_match: /[\r\n]|^\s|\s$/,
   })
   return pages.flatMap((page: RequestRecord[]) => page).compose<Readable>(csv)
 }

@@ -229,7 +229,7 @@ describe('export and import', () => {
       '\uFEFFSeptember;;',
       '',
       header,
-      row('a', '10;412,5;商店, 二号'),
+      row('a', ' 10; 412,5;商店, 二号'),
       ';;;;;;;;',
       row('b', '10'),
       row('c', 'ten;;'),
