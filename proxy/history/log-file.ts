@@ -5,7 +5,7 @@ import { zstdDecompressSync } from 'node:zlib'
 import { codeOf, InputError, messageOf } from '../contract/input.ts'
 import { type JsonObject, objectOf, parseObject } from '../contract/json.ts'
 
-const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(\.zstd)?$/
+const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(\.zstd)?$/i
 const MAX_BYTES = 512 * 1024 * 1024
 const ZSTD_MAGIC = 0xfd2fb528
 

@@ -60,7 +60,7 @@ function setUp() {
 describe("DSH's logs", () => {
   it('count once over generations, forks of either age, and a second import', () => {
     const { write, run, calls } = setUp()
-    write('a', turn(1), { name: 'session.jsonl', version: 0 })
+    write('a', turn(1), { name: 'session.JSONL', version: 0 })
     expect(run()).toEqual({ added: 1, known: 0, skipped: [] })
     write('a', [...turn(1), ...turn(2)])
     write(
