@@ -28,7 +28,6 @@ export type Header = z.infer<typeof Header>
 export interface LoggedCall extends Interval {
   /** The same in every generation of the log. */
   name: string
-  turn: number | null
   provider: string | null
   model: string | null
   purpose: 'chat' | 'compaction'
@@ -93,7 +92,6 @@ export function readSessionLog(path: string, { seedLength }: Header): SessionLog
       ]
       log.calls.push({
         name,
-        turn: turn ?? log.turns.at(-1)?.turn ?? null,
         provider,
         model,
         fromMs: Math.min(startedMs ?? time, time),

@@ -9,19 +9,17 @@ import { type Line, lineOfRequest } from './line.ts'
 import { Tally } from './tally.ts'
 
 /** One request with its price. */
-export interface Priced extends Pick<Line, 'tariff' | 'amounts'> {
+export interface Priced extends Line {
   facts: Facts
-  line: Line
 }
 
 export function priced(facts: Facts, prices: PriceList): Priced {
-  const line = lineOfRequest(facts, prices)
-  return { facts, line, tariff: line.tariff, amounts: line.amounts }
+  return { facts, ...lineOfRequest(facts, prices) }
 }
 
 export function totalOf(requests: readonly Priced[]): Totals {
   const tally = new Tally()
-  for (const { line } of requests) tally.add(line)
+  for (const request of requests) tally.add(request)
   return tally.totals()
 }
 
