@@ -1,5 +1,7 @@
+import { DEFAULT_PORT } from '../../proxy/contract/plugin.ts'
 import { useCell, useView } from './context.tsx'
 import { Notices, SwitchRow } from './parts/controls.tsx'
+import { HideAmounts } from './parts/HideAmounts.tsx'
 
 export function SettingsSection() {
   const { t, store, preferences, overview } = useView()
@@ -19,16 +21,15 @@ export function SettingsSection() {
       </div>
       <SwitchRow
         label={t.settings.publicPort}
-        hint={port?.url ? t.settings.listening(port.url) : t.settings.publicHint(String(port?.port ?? 3088))}
+        hint={
+          port?.url
+            ? t.settings.listening(port.url)
+            : t.settings.publicHint(String(port?.port ?? DEFAULT_PORT))
+        }
         isOn={preferences.publicPort}
         onChange={(publicPort) => void store.choose({ publicPort })}
       />
-      <SwitchRow
-        label={t.hideAmounts}
-        hint={t.hideHint}
-        isOn={preferences.hideAmounts}
-        onChange={(hideAmounts) => void store.choose({ hideAmounts })}
-      />
+      <HideAmounts />
       <Notices
         notices={[
           port?.error,

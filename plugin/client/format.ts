@@ -9,6 +9,10 @@ const whole = new Intl.NumberFormat('en')
 export const compactCount = (count: number) => compact.format(count)
 export const exactCount = (count: number) => whole.format(count)
 
+/** DeepSeek's models go by their own names. */
+export const modelName = (upstream: string, model: string) =>
+  upstream === 'deepseek' ? model : `${upstream}/${model}`
+
 /** A part never rounds to none or to all. */
 export function percent(share: number): string {
   const rounded = Math.round(share * 100)

@@ -3,6 +3,7 @@ import type { Note } from './notes.ts'
 // Between the DSH plugin and the proxy in its worker thread. It imports no library, since DSH loads it at its start.
 
 export const DEEPSEEK_ORIGIN = 'https://api.deepseek.com'
+export const DEFAULT_PORT = 3088
 
 /** Honoured on the private port alone. */
 export const PLUGIN_HEADERS = {

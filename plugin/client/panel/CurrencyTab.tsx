@@ -1,7 +1,7 @@
 import { useId, useMemo, useRef, useState } from 'react'
 import { useView } from '../context.tsx'
 import { CONVERTIBLE, LISTED } from '../money.ts'
-import { SwitchRow } from '../parts/controls.tsx'
+import { HideAmounts } from '../parts/HideAmounts.tsx'
 import { CloseIcon } from '../parts/icons.tsx'
 
 /** The terms of the rates ask for this link, in these words, wherever they are used. */
@@ -123,12 +123,7 @@ export function CurrencyTab() {
         </div>
       </section>
       <section className="wm-section">
-        <SwitchRow
-          label={t.hideAmounts}
-          hint={t.hideHint}
-          isOn={preferences.hideAmounts}
-          onChange={(hideAmounts) => void store.choose({ hideAmounts })}
-        />
+        <HideAmounts />
       </section>
     </>
   )

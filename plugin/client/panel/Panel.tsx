@@ -1,8 +1,8 @@
 import { useId, useState } from 'react'
 import type { SessionReport } from '../../../proxy/contract/widget.ts'
 import { useCell, useView } from '../context.tsx'
-import { Boundary } from '../parts/Boundary.tsx'
 import { Notices, Tabs } from '../parts/controls.tsx'
+import { Guarded, Waiting } from '../parts/states.tsx'
 import type { Loaded } from '../store.ts'
 import { CurrencyTab } from './CurrencyTab.tsx'
 import { OverviewTab } from './OverviewTab.tsx'
@@ -30,9 +30,7 @@ export function Panel({ session, report, unmetered, titles }: PanelProps) {
   const isDown = !isOffline && feed?.error != null
   const failed = report.failed || overviewFailed
   const { wanted } = money.choice
-  const waiting = (
-    <p className="wm-empty">{failed || isOffline || isDown ? t.notices.unavailable : t.loading}</p>
-  )
+  const waiting = <Waiting failed={failed || isOffline || isDown} />
   return (
     <>
       <Tabs
@@ -55,7 +53,7 @@ export function Panel({ session, report, unmetered, titles }: PanelProps) {
             ...new Set(overview?.problems.map(({ part }) => t.notices.problems[part])),
           ]}
         />
-        <Boundary fallback={<p className="wm-empty">{t.viewFailed}</p>}>
+        <Guarded>
           {tab === 'overview' &&
             (report.data ? <OverviewTab report={report.data} unmetered={unmetered} /> : waiting)}
           {tab === 'prices' &&
@@ -63,7 +61,7 @@ export function Panel({ session, report, unmetered, titles }: PanelProps) {
           {tab === 'tasks' &&
             (report.data ? <TasksTab session={session} report={report.data} titles={titles} /> : waiting)}
           {tab === 'currency' && <CurrencyTab />}
-        </Boundary>
+        </Guarded>
       </div>
     </>
   )

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { ModelPrices, Overview, SessionReport } from '../../../proxy/contract/widget.ts'
 import { useView } from '../context.tsx'
-import { NOTHING, percent } from '../format.ts'
+import { modelName, NOTHING, percent } from '../format.ts'
 import { type Row, Rows, SwitchRow } from '../parts/controls.tsx'
 import { ConversionNote } from './CurrencyTab.tsx'
 
@@ -54,7 +54,7 @@ function ModelRates({ upstream, model, own, from, tariffs }: ModelPrices) {
     <tbody>
       <tr>
         <th scope="rowgroup" colSpan={4} className="wm-model">
-          <span className="wm-strong">{upstream === 'deepseek' ? model : `${upstream}/${model}`}</span>{' '}
+          <span className="wm-strong">{modelName(upstream, model)}</span>{' '}
           <span className="wm-hint">{provenance}</span>
         </th>
       </tr>

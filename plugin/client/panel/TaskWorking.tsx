@@ -1,7 +1,7 @@
 import type { TaskDetail, WorkingLine } from '../../../proxy/contract/widget.ts'
 import { markedCost } from '../caveats.ts'
 import { useCell, useView } from '../context.tsx'
-import { exactCount } from '../format.ts'
+import { exactCount, modelName } from '../format.ts'
 
 type Request = TaskDetail['groups'][number]['requests'][number]
 
@@ -38,7 +38,7 @@ function RequestWorking({ request }: { request: Request }) {
   const heading = [
     dates.clock(Date.parse(request.startedAt)),
     t.purposes[purpose ?? ''] ?? purpose,
-    request.upstream === 'deepseek' ? model : `${request.upstream}/${model ?? ''}`,
+    modelName(request.upstream, model ?? ''),
     period === 'peak' && t.periods.peak,
     t.outcomes[outcome],
     usage === 'estimated' && t.short.estimated,

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import { useView } from '../context.tsx'
-import { Boundary } from './Boundary.tsx'
+import { Guarded } from './states.tsx'
 
 const GAP = 8
 const MARGIN = 12
@@ -117,7 +117,7 @@ function Panel({ trigger, label, className, onClose, children }: PanelProps) {
       onMouseDown={keepToSelf}
       onKeyDown={keepToSelf}
     >
-      <Boundary fallback={<p className="wm-empty">{t.viewFailed}</p>}>{children}</Boundary>
+      <Guarded>{children}</Guarded>
     </dialog>
   )
 }

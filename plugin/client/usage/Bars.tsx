@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { type ReactNode, useState } from 'react'
 
 export interface Bar {
   /** What it says when it is pointed at. */
@@ -7,7 +7,7 @@ export interface Bar {
   parts: { size: number; tone: string }[]
 }
 
-interface BarsProps {
+export interface BarsProps {
   name: string
   bars: Bar[]
   /** Spread evenly below the bars. */
@@ -19,7 +19,7 @@ interface BarsProps {
 export const heightOf = ({ parts }: Bar) => parts.reduce((sum, { size }) => sum + size, 0)
 
 /** Lets the pointer and the arrow keys pick one of a chart's marks. `step` is how many marks a column has. */
-export function useReadout(name: string, labels: string[], step = 1) {
+function useReadout(name: string, labels: string[], step: number) {
   const [picked, setPicked] = useState<number | null>(null)
   const index = picked ?? labels.length - 1
   const moves: Record<string, number | undefined> = {
@@ -53,39 +53,49 @@ export function useReadout(name: string, labels: string[], step = 1) {
   return { chart, mark, readout: picked === null ? undefined : labels[picked] }
 }
 
-export function Ticks({ ticks }: { ticks: string[] }) {
-  return (
-    <div className="wm-between wm-hint" aria-hidden="true">
-      {ticks.map((tick) => (
-        <span key={tick}>{tick}</span>
-      ))}
-    </div>
-  )
+interface ChartProps extends BarsProps {
+  className: string
+  step?: number
+  /** Draws one mark, which has to take `props`. */
+  children: (bar: Bar, mark: { at: number; tallest: number; props: object }) => ReactNode
 }
 
-export function Bars({ name, bars, ticks, caption }: BarsProps) {
+export function Chart({ name, bars, ticks, caption, className, step = 1, children: draw }: ChartProps) {
   const { chart, mark, readout } = useReadout(
     name,
     bars.map(({ label }) => label),
+    step,
   )
   const tallest = Math.max(...bars.map(heightOf)) || 1
   return (
     <div className="wm-chart">
       <div className="wm-hint wm-clip wm-readout">{readout ?? caption}</div>
-      <div className="wm-bars" {...chart}>
-        {bars.map(({ label, parts }, at) => (
-          <div key={label} {...mark(at)}>
-            {parts.map(
-              ({ size, tone }) =>
-                size > 0 && (
-                  <i key={tone} className={`wm-${tone}`} style={{ height: `${(size / tallest) * 100}%` }} />
-                ),
-            )}
-          </div>
+      <div className={className} {...chart}>
+        {bars.map((bar, at) => draw(bar, { at, tallest, props: mark(at) }))}
+      </div>
+      <div className="wm-between wm-hint" aria-hidden="true">
+        {ticks.map((tick) => (
+          <span key={tick}>{tick}</span>
         ))}
       </div>
-      <Ticks ticks={ticks} />
     </div>
+  )
+}
+
+export function Bars(chart: BarsProps) {
+  return (
+    <Chart {...chart} className="wm-bars">
+      {({ label, parts }, { tallest, props }) => (
+        <div key={label} {...props}>
+          {parts.map(
+            ({ size, tone }) =>
+              size > 0 && (
+                <i key={tone} className={`wm-${tone}`} style={{ height: `${(size / tallest) * 100}%` }} />
+              ),
+          )}
+        </div>
+      )}
+    </Chart>
   )
 }
 

@@ -5,6 +5,7 @@ import { useView } from '../context.tsx'
 import { NOTHING, percent } from '../format.ts'
 import { Choices, Notices } from '../parts/controls.tsx'
 import { ChevronIcon } from '../parts/icons.tsx'
+import { Waiting } from '../parts/states.tsx'
 import { Requests } from './Requests.tsx'
 import {
   Amount,
@@ -16,7 +17,6 @@ import {
   useAction,
   usePages,
   useReport,
-  Waiting,
   WideTable,
 } from './shared.tsx'
 

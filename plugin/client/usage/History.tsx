@@ -4,7 +4,7 @@ import type { Day, Summary } from '../../../proxy/contract/reports.ts'
 import { useView } from '../context.tsx'
 import { compactCount } from '../format.ts'
 import { Choices } from '../parts/controls.tsx'
-import { type Bar, Bars, heightOf, Legend, Ticks, useReadout } from './Bars.tsx'
+import { type Bar, Bars, type BarsProps, Chart, heightOf, Legend } from './Bars.tsx'
 import { Section } from './shared.tsx'
 
 const WEEKS = 53
@@ -86,28 +86,18 @@ export function Year({ summary }: { summary: Summary }) {
   )
 }
 
-function Heatmap({ name, bars, ticks, caption, active }: Parameters<typeof Bars>[0] & { active: boolean[] }) {
-  const { chart, mark, readout } = useReadout(
-    name,
-    bars.map(({ label }) => label),
-    7,
-  )
-  const dearest = Math.max(...bars.map(heightOf)) || 1
+function Heatmap({ active, ...chart }: BarsProps & { active: boolean[] }) {
   return (
-    <div className="wm-chart">
-      <div className="wm-hint wm-clip wm-readout">{readout ?? caption}</div>
-      <div className="wm-heatmap" {...chart}>
-        {/* The root keeps one dear day from making all others look empty. */}
-        {bars.map((bar, at) => (
-          <i
-            key={bar.label}
-            {...mark(at)}
-            data-level={active[at] ? Math.max(Math.ceil(Math.sqrt(heightOf(bar) / dearest) * 4), 1) : 0}
-          />
-        ))}
-      </div>
-      <Ticks ticks={ticks} />
-    </div>
+    <Chart {...chart} className="wm-heatmap" step={7}>
+      {(bar, { at, tallest, props }) => (
+        // The root keeps one dear day from making all others look empty.
+        <i
+          key={bar.label}
+          {...props}
+          data-level={active[at] ? Math.max(Math.ceil(Math.sqrt(heightOf(bar) / tallest) * 4), 1) : 0}
+        />
+      )}
+    </Chart>
   )
 }
 

@@ -1,6 +1,7 @@
 import type { FormEvent } from 'react'
 import type { Usage } from '../../../proxy/contract/api.ts'
 import { useView } from '../context.tsx'
+import { modelName } from '../format.ts'
 import { LISTED } from '../money.ts'
 import { Notices } from '../parts/controls.tsx'
 import { useAction } from './shared.tsx'
@@ -10,7 +11,7 @@ const RATES = ['input', 'cacheRead', 'cacheWrite', 'output', 'search'] as const
 export function PriceForm({ upstream, model, requests }: Usage['unpricedModels'][number]) {
   const { t, store, money } = useView()
   const { run, error, isBusy } = useAction()
-  const title = t.usage.price.title(upstream === 'deepseek' ? model : `${upstream}/${model}`, requests)
+  const title = t.usage.price.title(modelName(upstream, model), requests)
   const save = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault()
     const given = [...new FormData(event.currentTarget)].filter(([, value]) => value !== '')

@@ -4,7 +4,8 @@ import type { RequestRecord } from '../../../proxy/contract/record.ts'
 import type { Live } from '../../../proxy/contract/reports.ts'
 import { useView } from '../context.tsx'
 import { NOTHING } from '../format.ts'
-import { Count, type Query, Section, usePages, useReport, Waiting, WideTable } from './shared.tsx'
+import { Waiting } from '../parts/states.tsx'
+import { Count, type Query, Section, usePages, useReport, WideTable } from './shared.tsx'
 
 function RequestTable({
   label,

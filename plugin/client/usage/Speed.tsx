@@ -2,8 +2,9 @@ import { duration, speed } from '../../../proxy/contract/durations.ts'
 import type { SpeedRow, Speeds } from '../../../proxy/contract/reports.ts'
 import { useView } from '../context.tsx'
 import { exactCount, NOTHING } from '../format.ts'
+import { Waiting } from '../parts/states.tsx'
 import { Bars, Legend } from './Bars.tsx'
-import { type DateRange, Section, useReport, Waiting, WideTable } from './shared.tsx'
+import { type DateRange, Section, useReport, WideTable } from './shared.tsx'
 
 const HOURS = Array.from({ length: 24 }, (_, hour) => String(hour).padStart(2, '0'))
 const WRITERS = { ttftMs: duration, tps: speed }

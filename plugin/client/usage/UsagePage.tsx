@@ -1,9 +1,11 @@
-import { type ReactNode, useState } from 'react'
+import { useState } from 'react'
+import { DEFAULT_PORT } from '../../../proxy/contract/plugin.ts'
 import type { Summary } from '../../../proxy/contract/reports.ts'
 import { useCell, useView } from '../context.tsx'
 import { LISTED } from '../money.ts'
-import { Boundary } from '../parts/Boundary.tsx'
 import { Notices, SwitchRow } from '../parts/controls.tsx'
+import { HideAmounts } from '../parts/HideAmounts.tsx'
+import { Guarded, Waiting } from '../parts/states.tsx'
 import { BillCheck } from './BillCheck.tsx'
 import { Breakdown } from './Breakdown.tsx'
 import { Cards } from './Cards.tsx'
@@ -12,7 +14,7 @@ import { DeleteRecords } from './DeleteRecords.tsx'
 import { Trend, Year } from './History.tsx'
 import { PriceForm } from './PriceForm.tsx'
 import { LiveList } from './Requests.tsx'
-import { type DateRange, isBackwards, useReport, Waiting } from './shared.tsx'
+import { type DateRange, isBackwards, useReport } from './shared.tsx'
 import { Speed } from './Speed.tsx'
 import { Windows } from './Windows.tsx'
 
@@ -62,20 +64,11 @@ export function UsagePage({ isInDsh = true }: { isInDsh?: boolean }) {
           isOn={!preferences.paused}
           onChange={(isOn) => void store.choose({ paused: !isOn })}
         />
-        <SwitchRow
-          label={t.hideAmounts}
-          hint={t.hideHint}
-          isOn={preferences.hideAmounts}
-          onChange={(hideAmounts) => void store.choose({ hideAmounts })}
-        />
+        <HideAmounts />
       </div>
       <DeleteRecords />
     </div>
   )
-}
-
-function Guarded({ children }: { children: ReactNode }) {
-  return <Boundary fallback={<p className="wm-empty">{useView().t.viewFailed}</p>}>{children}</Boundary>
 }
 
 function Reports({ isInDsh }: { isInDsh: boolean }) {
@@ -85,7 +78,7 @@ function Reports({ isInDsh }: { isInDsh: boolean }) {
   const [chosen, setRange] = useState(ALL_TIME)
   if (!summary) return <Waiting failed={failed} />
   const range = isBackwards(chosen) ? ALL_TIME : chosen
-  const url = isInDsh ? (port?.url ?? `http://127.0.0.1:${port?.port ?? 3088}`) : location.origin
+  const url = isInDsh ? (port?.url ?? `http://127.0.0.1:${port?.port ?? DEFAULT_PORT}`) : location.origin
   return (
     <>
       {/* A missing price has its form below. */}

@@ -52,11 +52,6 @@ export function Section({
   )
 }
 
-export function Waiting({ failed }: { failed: boolean }) {
-  const { t } = useView()
-  return <p className="wm-empty">{failed ? t.notices.unavailable : t.loading}</p>
-}
-
 /** A table that may be wider than the page scrolls by itself, also by keyboard. */
 export function WideTable({
   label,
