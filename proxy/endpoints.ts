@@ -6,7 +6,7 @@ import { type Overview, OverviewQuery, SessionQuery, TaskQuery } from './contrac
 import type { PreferenceFile } from './home/preferences.ts'
 import type { Settings } from './home/settings.ts'
 import type { View } from './ledger/calls.ts'
-import { LedgerError } from './ledger/errors.ts'
+import { LedgerError, withShortfall } from './ledger/errors.ts'
 import type { Ledger } from './ledger/ledger.ts'
 import { exportStream } from './reports/export.ts'
 import { ratesAt, scheduleAt } from './reports/tariffs.ts'
@@ -33,11 +33,6 @@ export function createEndpoints(parts: EndpointParts): Endpoints {
     prices: parts.settings().prices.data,
     timeZone: zone.name,
     nowMs: parts.now(),
-  })
-
-  const warned = <T extends { warnings: string[] }>(answer: T, more: string[] = []): T => ({
-    ...answer,
-    warnings: [...(ledger.shortfall === null ? [] : [ledger.shortfall]), ...answer.warnings, ...more],
   })
 
   async function overview(input: unknown): Promise<Overview> {
@@ -67,13 +62,12 @@ export function createEndpoints(parts: EndpointParts): Endpoints {
   return {
     get: {
       requests: async (input) => ledger.query('requests', parseInput(RequestsQuery, input), view()),
-      usage: async (input) => warned(await ledger.query('usage', parseInput(UsageQuery, input), view())),
+      usage: async (input) =>
+        withShortfall(await ledger.query('usage', parseInput(UsageQuery, input), view()), ledger.shortfall),
       summary: async (input) => {
-        const skipped = (await parts.skippedLogs()).slice(0, 10).map((cause) => `Not imported: ${cause}.`)
-        return warned(
-          await ledger.query('summary', parseInput(Range.pick({ tz: true }), input), view()),
-          skipped,
-        )
+        const skipped = (await parts.skippedLogs()).slice(0, 10)
+        const summary = await ledger.query('summary', parseInput(Range.pick({ tz: true }), input), view())
+        return withShortfall({ ...summary, warnings: [...summary.warnings, ...skipped] }, ledger.shortfall)
       },
       speeds: async (input) => ledger.query('speeds', parseInput(Range, input), view()),
       live: () => ledger.query('live', view()),

@@ -5,7 +5,7 @@ import type { OpenPort } from './api/ports.ts'
 import { App } from './app.ts'
 import { UpstreamUrl } from './contract/config.ts'
 import { messageOf, parseInput } from './contract/input.ts'
-import type { FromWorker, ToWorker } from './contract/plugin.ts'
+import { DEFAULT_PORT, type FromWorker, type ToWorker } from './contract/plugin.ts'
 import { importHistoryOnce } from './history/first-import.ts'
 import { dshSessionsFolder } from './history/log-file.ts'
 import { homeAt } from './home/paths.ts'
@@ -21,7 +21,7 @@ const Variables = z.object({
   WIREMETER_UPSTREAM: UpstreamUrl.optional(),
   WIREMETER_TOKEN: z.string().trim().optional(),
   WIREMETER_HOST: z.string().default('127.0.0.1'),
-  WIREMETER_PORT: z.coerce.number().int().min(0).max(65_535).default(3088),
+  WIREMETER_PORT: z.coerce.number().int().min(0).max(65_535).default(DEFAULT_PORT),
 })
 
 async function run(port: MessagePort): Promise<void> {
@@ -60,7 +60,7 @@ async function run(port: MessagePort): Promise<void> {
 
   async function switchPublicPort(): Promise<void> {
     let error: string | null = null
-    if (mayBePublic && (await app.preferences.read()).publicPort) {
+    if (mayBePublic && app.preferences.current.publicPort) {
       publicPort ??= await app.ports
         .open(publicDoor)
         .catch((cause: unknown) => void (error = messageOf(cause).replace('--port', 'WIREMETER_PORT')))

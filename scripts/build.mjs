@@ -29,8 +29,10 @@ const requireBuiltins = {
   },
 }
 
-const forNode = {
-  ...common,
+const onNode = { ...common, platform: 'node', format: 'esm', target: 'node22' }
+
+const proxy = {
+  ...onNode,
   entryPoints: {
     wiremeter: 'proxy/cli/bin.ts',
     'ledger-worker': 'proxy/ledger-worker.ts',
@@ -39,9 +41,6 @@ const forNode = {
   },
   splitting: true,
   plugins: [requireBuiltins],
-  platform: 'node',
-  format: 'esm',
-  target: 'node22',
   // fastify loads these only for JSON Schemas and for `inject`, which are not used.
   external: ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'],
   banner: {
@@ -51,11 +50,8 @@ const forNode = {
 
 /** Small and on its own, since DSH loads it at its start. */
 const host = {
-  ...common,
+  ...onNode,
   entryPoints: { host: 'plugin/host/index.ts' },
-  platform: 'node',
-  format: 'esm',
-  target: 'node22',
 }
 
 /** One classic script, in the wrapper that DSH's loader expects. React is DSH's. */
@@ -98,7 +94,7 @@ function licencesOf(results) {
 }
 
 rmSync(join(root, 'dist'), { recursive: true, force: true })
-const results = await Promise.all([forNode, host, client, dashboard].map((options) => build(options)))
+const results = await Promise.all([proxy, host, client, dashboard].map((options) => build(options)))
 writeFileSync(
   join(root, 'dist', 'THIRD-PARTY-LICENSES.txt'),
   licencesOf(results).join(`\n${'-'.repeat(80)}\n`),

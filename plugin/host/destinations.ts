@@ -1,10 +1,9 @@
 import { objectOf } from '../../proxy/contract/json.ts'
-import { DEEPSEEK_ORIGIN } from '../../proxy/contract/plugin.ts'
+import { DEEPSEEK_ORIGIN, DEFAULT_PORT } from '../../proxy/contract/plugin.ts'
 import type { Scope } from './scopes.ts'
 
 const PROBE_MS = 1500
 const REMEMBER_MS = 60_000
-const DEFAULT_PORT = '3088'
 
 const MODEL_PATH =
   /(\/(completions|messages|responses|converse|converse-stream|chat)|:\w*(generateContent|Predict))\/?$/i
@@ -43,7 +42,7 @@ export class Destinations {
     const mayBeWiremeter =
       isDeepSeek ||
       /^\/[ug]\//.test(url.pathname) ||
-      url.port === (process.env.WIREMETER_PORT || DEFAULT_PORT)
+      url.port === (process.env.WIREMETER_PORT || String(DEFAULT_PORT))
     if (!mayBeWiremeter) return metered
     return this.#ledgerAt(url.origin).then((ledgerId) =>
       ledgerId === null ? metered : { kind: 'wiremeter', ledgerId },

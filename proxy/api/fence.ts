@@ -1,5 +1,5 @@
-import { createHash, timingSafeEqual } from 'node:crypto'
 import type { IncomingHttpHeaders } from 'node:http'
+import { isSameSecret } from '../contract/fingerprint.ts'
 import { isLoopback } from '../relay/addresses.ts'
 
 /** True if a page of another site may have made this request, directly or by pointing its own name at loopback. */
@@ -9,9 +9,7 @@ export function isForeign({ host, origin }: IncomingHttpHeaders, boundToLoopback
   return origin !== undefined && (!own || URL.parse(origin)?.host !== own.host)
 }
 
-const digest = (text: string) => createHash('sha256').update(text).digest()
-
 export function bearsToken({ authorization = '' }: IncomingHttpHeaders, token: string): boolean {
   const [, given] = /^bearer +(.+)$/i.exec(authorization) ?? []
-  return given !== undefined && timingSafeEqual(digest(given), digest(token))
+  return given !== undefined && isSameSecret(given, token)
 }

@@ -1,10 +1,10 @@
 import { parse } from 'csv-parse/sync'
 import { unzipSync } from 'fflate'
+import { delimiterIn, HEADER_SEARCH_LINES } from '../contract/csv.ts'
 import { InputError, messageOf } from '../contract/input.ts'
 import { MAX_BILL_BYTES } from '../contract/limits.ts'
 
 const MAX_FILES = 100
-const HEADER_SEARCH_LINES = 20
 const EXPECTED = "Expected DeepSeek's usage export: the zip, or its amount CSV."
 
 /** One row, by the lower-case names of its columns. */
@@ -69,7 +69,7 @@ function tableIn(name: string, content: Uint8Array): { columns: string[]; rows: 
     throw new InputError(`${name || 'The file'} is not UTF-8 text. Save it as "CSV UTF-8". ${EXPECTED}`)
   const opening = text.split('\n', HEADER_SEARCH_LINES)
   const headerAt = opening.findIndex((line) => /\bmodel\b/i.test(line) && /\b(amount|currency)\b/i.test(line))
-  const delimiter = /[,;\t|]/.exec(opening[headerAt] ?? '')?.[0]
+  const delimiter = delimiterIn(opening[headerAt] ?? '')
   if (delimiter === undefined) return null
 
   let columns: string[] = []

@@ -50,7 +50,7 @@ export async function doctor(options: ListenOptions & { offline?: boolean }): Pr
   await examine('prices', () => (settings ? checkPrices(settings) : []))
   await examine('ledger', () => checkLedger(source.home, settings))
   await examine('history', async () =>
-    (await skippedLogs(source.home)).map((cause): Finding => ['warn', `Not imported: ${cause}.`]),
+    (await skippedLogs(source.home)).map((warning): Finding => ['warn', warning]),
   )
   await examine('proxy', () => checkProxy(localUrl({ address: options.host, port: options.port })))
   await examine('upstream', () => (settings ? checkUpstreams(settings, options.offline) : []))

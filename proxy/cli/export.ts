@@ -1,7 +1,7 @@
 import { createWriteStream, openSync } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
 import { ExportQuery } from '../contract/api.ts'
-import { codeOf, InputError, messageOf, parseInput } from '../contract/input.ts'
+import { codeOf, InputError, isSystemError, messageOf, parseInput } from '../contract/input.ts'
 import { OWNER_ONLY } from '../home/paths.ts'
 import { loadSettings } from '../home/settings.ts'
 import { exportStream } from '../reports/export.ts'
@@ -27,9 +27,7 @@ export function exportRecords({
       )
     } catch (error) {
       if (codeOf(error) === 'EPIPE') return EXIT.done
-      throw error instanceof Error && 'syscall' in error
-        ? new InputError(`The export is incomplete: ${error.message}`)
-        : error
+      throw isSystemError(error) ? new InputError(`The export is incomplete: ${error.message}`) : error
     }
     if (shortfall !== null) console.error(`wiremeter: ${shortfall}`)
     return shortfall === null ? EXIT.done : EXIT.failed

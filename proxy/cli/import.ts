@@ -1,6 +1,6 @@
 import { createReadStream, type Stats, statSync } from 'node:fs'
 import progress from 'cli-progress'
-import { InputError, messageOf } from '../contract/input.ts'
+import { InputError, isSystemError, messageOf } from '../contract/input.ts'
 import { importLogs } from '../history/import-logs.ts'
 import { dshSessionsFolder, findLogs, isLogName } from '../history/log-file.ts'
 import { importExport } from '../reports/import.ts'
@@ -47,7 +47,7 @@ export function importRecords(options: CommonOptions, given: string[]): Promise<
         if (found) for (const log of found) logs.push(log)
         else await importLines(path, stats)
       } catch (error) {
-        if (!(error instanceof InputError || (error instanceof Error && 'syscall' in error))) throw error
+        if (!(error instanceof InputError || isSystemError(error))) throw error
         skip(path, messageOf(error))
       }
     }

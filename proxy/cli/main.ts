@@ -1,6 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import { DIMENSIONS, FILTERS } from '../contract/api.ts'
 import { codeOf, InputError, messageOf } from '../contract/input.ts'
+import { DEFAULT_PORT } from '../contract/plugin.ts'
 import { packageVersion } from '../home/package-files.ts'
 import { LedgerError } from '../ledger/errors.ts'
 import { EXIT } from './common.ts'
@@ -25,7 +26,7 @@ const host = () => setting('--host <address>', 'the address to listen on').defau
 const port = () =>
   setting('--port <number>', 'the port to listen on; 0 takes a free one')
     .argParser(wholeNumber(65_535))
-    .default(3088)
+    .default(DEFAULT_PORT)
 const upstream = () => setting('--upstream <url>', "replaces DeepSeek's origin and keeps its prices")
 const count = (flags: string, description: string) =>
   new Option(flags, description).argParser(wholeNumber(Number.MAX_SAFE_INTEGER))

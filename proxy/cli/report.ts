@@ -1,6 +1,7 @@
 import { type Selection, UsageQuery } from '../contract/api.ts'
 import { InputError, parseInput } from '../contract/input.ts'
 import { loadSettings } from '../home/settings.ts'
+import { withShortfall } from '../ledger/errors.ts'
 import { speedsOf } from '../reports/speeds.ts'
 import { summaryOf } from '../reports/summary.ts'
 import { usageReport } from '../reports/usage.ts'
@@ -25,22 +26,19 @@ export function report(options: ReportOptions): Promise<number> {
   if (wantsSummary && isNarrowed) throw new InputError('--summary covers all records, and takes only --tz.')
   return withStore(source.home, (store, shortfall) =>
     store.read(() => {
-      const warned = <T extends { warnings: string[] }>(found: T) =>
-        shortfall === null ? found : { ...found, warnings: [shortfall, ...found.warnings] }
       const summary = () => summaryOf(store, query, settings, Date.now())
       const speeds = () => speedsOf(store, query, settings)
       if (json && wantsSummary) {
-        printJson({ ...warned(summary()), speeds: speeds() })
+        printJson({ ...withShortfall(summary(), shortfall), speeds: speeds() })
         return EXIT.done
       }
-      const usage = warned(usageReport(store, query, settings))
+      const usage = withShortfall(usageReport(store, query, settings), shortfall)
       if (json) printJson(usage)
-      else if (isNarrowed || usage.total.requests === 0)
+      else {
+        if (!isNarrowed && usage.total.requests > 0)
+          console.log(`${summaryText(summary(), speeds(), settings.currency, width)}\n`)
         console.log(usageTable(usage, query, settings.currency, width))
-      else
-        console.log(
-          `${summaryText(summary(), speeds(), settings.currency, width)}\n\n${usageTable(usage, query, settings.currency, width)}`,
-        )
+      }
       return EXIT.done
     }),
   )

@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto'
+import { createHash, createHmac, timingSafeEqual } from 'node:crypto'
 
 export function fingerprintOf(salt: string, text: string): string {
   return createHmac('sha256', salt).update(text).digest('hex').slice(0, 16)
@@ -12,4 +12,11 @@ export function maskFingerprintOf(salt: string, keyOrMask: string): string {
 /** Tells the processes of one home from those of another. */
 export function ledgerIdOf(salt: string): string {
   return fingerprintOf(salt, 'ledger')
+}
+
+const digest = (text: string) => createHash('sha256').update(text).digest()
+
+/** Takes as long wherever the two differ. */
+export function isSameSecret(given: string, secret: string): boolean {
+  return timingSafeEqual(digest(given), digest(secret))
 }

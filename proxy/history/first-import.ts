@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { setTimeout as delay } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import * as z from 'zod'
 import { readJsonFile, writeJsonFile } from '../home/json-file.ts'
@@ -18,10 +19,10 @@ export interface FirstImport {
   beforeMs: number
 }
 
-/** The logs that the plugin's own imports could not read, with the cause. */
+/** A warning for each log that the plugin's own imports could not read. */
 export async function skippedLogs(home: Home): Promise<string[]> {
-  return Object.values(Imports.parse(await readJsonFile(home.dshImports))).flatMap(
-    ({ skipped }) => skipped ?? [],
+  return Object.values(Imports.parse(await readJsonFile(home.dshImports))).flatMap(({ skipped }) =>
+    (skipped ?? []).map((cause) => `Not imported: ${cause}.`),
   )
 }
 
@@ -35,7 +36,7 @@ export async function importHistoryOnce(home: Home, folder: string, nowMs: numbe
   }
   if (beforeMs === nowMs) await save({ beforeMs, skipped })
   if (skipped !== null) return
-  await new Promise((resolve) => setTimeout(resolve, DELAY_MS))
+  await delay(DELAY_MS)
   const workerData: FirstImport = { home, folder, beforeMs }
   const causes = await new Promise<string[]>((resolve, reject) =>
     new Worker(packageFile('#import-worker'), { workerData }).on('message', resolve).on('error', reject),

@@ -1,4 +1,4 @@
-import { InputError } from '../contract/input.ts'
+import { InputError, isSystemError } from '../contract/input.ts'
 import { nameOf } from '../contract/json.ts'
 import { DEEPSEEK } from '../contract/record.ts'
 import { Folder } from '../ledger/fold.ts'
@@ -32,7 +32,7 @@ export function importLogs(paths: string[], job: LogImport): void {
     try {
       return read()
     } catch (error) {
-      if (!(error instanceof InputError || (error instanceof Error && 'syscall' in error))) throw error
+      if (!(error instanceof InputError || isSystemError(error))) throw error
       job.onSkipped(path, error.message)
       job.onProgress?.(++done)
       return undefined

@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../contract/input.ts'
+import { codeOf, isSystemError, messageOf } from '../contract/input.ts'
 import { SQLITE, sqliteCode } from './sqlite.ts'
 
 const ADVICE = {
@@ -28,11 +28,15 @@ export function ledgerError(code: LedgerErrorCode, path: string, cause: string):
 /** Names a failure of the storage. Any other error is a fault of ours, and is returned as it is. */
 export function classify(error: unknown, path: string): unknown {
   const result = sqliteCode(error)
-  const isSystemError = error instanceof Error && 'syscall' in error
-  if (result === null && !isSystemError) return error
+  if (result === null && !isSystemError(error)) return error
   const cause = messageOf(error)
   if (result === SQLITE.busy || result === SQLITE.locked) return ledgerError('locked', path, cause)
   if (result === SQLITE.corrupt || result === SQLITE.notADatabase) return ledgerError('damaged', path, cause)
   if (result === SQLITE.full || codeOf(error) === 'ENOSPC') return ledgerError('disk_full', path, cause)
   return ledgerError('unwritable', path, cause)
+}
+
+/** Puts first among a report's warnings why it may have missed requests. */
+export function withShortfall<T extends { warnings: string[] }>(report: T, shortfall: string | null): T {
+  return shortfall === null ? report : { ...report, warnings: [shortfall, ...report.warnings] }
 }

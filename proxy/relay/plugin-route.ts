@@ -1,14 +1,12 @@
-import { timingSafeEqual } from 'node:crypto'
+import { isSameSecret } from '../contract/fingerprint.ts'
 import { DEEPSEEK_ORIGIN, PLUGIN_HEADERS } from '../contract/plugin.ts'
 import { DEEPSEEK } from '../contract/record.ts'
 import { routeByPath, type Router } from './routes.ts'
 
 /** The router of the private port, where the plugin and nobody else names a target for each request. */
 export function routeForPlugin(pluginKey: string): Router {
-  const expected = Buffer.from(pluginKey)
   return ({ url: target = '', headers }, upstreams) => {
-    const given = Buffer.from(String(headers[PLUGIN_HEADERS.key]))
-    if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
+    if (!isSameSecret(String(headers[PLUGIN_HEADERS.key]), pluginKey)) {
       return { code: 'private_port', message: 'this port serves the DSH plugin alone.' }
     }
     const url = URL.parse(String(headers[PLUGIN_HEADERS.target]))

@@ -1,10 +1,10 @@
 import { pipeline } from 'node:stream/promises'
 import { CsvError, type Info, parse } from 'csv-parse'
+import { delimiterIn, HEADER_SEARCH_LINES } from '../contract/csv.ts'
 import { InputError } from '../contract/input.ts'
 import type { JsonObject } from '../contract/json.ts'
 import { ImportedRecord, TOKEN_KINDS, USE_KINDS } from '../contract/record.ts'
 
-const HEADER_SEARCH_LINES = 20
 const MAX_ROW_BYTES = 1024 * 1024
 const EXPECTED = 'Expected a CSV as `wiremeter export` writes it; a bill goes to `wiremeter reconcile`'
 const REQUIRED = ['id', 'startedAt', 'model', 'input', 'cacheRead', 'cacheWrite', 'output']
@@ -27,7 +27,7 @@ export async function readCsvRecords(lines: AsyncIterable<string>, accept: Accep
   async function* fromHeader() {
     for (; !line.done; line = await rest.next()) yield `${line.value}\n`
   }
-  const delimiter = /[,;\t|]/.exec(line.value)?.[0] ?? ','
+  const delimiter = delimiterIn(line.value) ?? ','
   const parser = parse({
     delimiter,
     info: true,

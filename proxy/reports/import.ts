@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import split from 'split2'
 import type { ExportQuery } from '../contract/api.ts'
-import { check, codeOf, InputError, messageOf, numberInText } from '../contract/input.ts'
+import { check, codeOf, InputError, isSystemError, messageOf, numberInText } from '../contract/input.ts'
 import { DEEPSEEK, type Facts, ImportedRecord, type Tokens, UNKNOWN_TOKENS } from '../contract/record.ts'
 import { MAX_COUNT } from '../contract/limits.ts'
 import { addOnce } from '../history/add-once.ts'
@@ -77,7 +77,7 @@ function explain(error: unknown): unknown {
     return new InputError('it is not UTF-8 text. Save it as UTF-8')
   if (messageOf(error) === 'maximum buffer reached')
     return new InputError('a line is longer than 1 MiB. Expected one record on each line')
-  return error instanceof Error && 'syscall' in error ? new InputError(error.message) : error
+  return isSystemError(error) ? new InputError(error.message) : error
 }
 
 async function readJsonLines(lines: AsyncIterable<string>, accept: Accept): Promise<void> {
