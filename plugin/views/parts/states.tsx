@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { Children, type ReactNode } from 'react'
 import { type Environment, useCell, useView, ViewProvider } from '../context.tsx'
 import { Boundary } from './Boundary.tsx'
 
@@ -9,13 +9,14 @@ export function Waiting({ failed }: { failed: boolean }) {
   return <p className="wm-empty">{failed ? t.notices.unavailable : t.loading}</p>
 }
 
+/** Each child fails by itself, and spares the others. */
 export function Guarded({ children }: { children: ReactNode }) {
   const { t, overview } = useView()
-  return (
+  return Children.map(children, (child) => (
     <Boundary data={overview} fallback={<p className="wm-empty">{t.viewFailed}</p>}>
-      {children}
+      {child}
     </Boundary>
-  )
+  ))
 }
 
 /** The outermost view, which gives the others their context. */

@@ -88,8 +88,6 @@ export function UsagePage({ isInDsh = true }: { isInDsh?: boolean }) {
         <div className="wm-card wm-block">
           <Guarded>
             <Balances />
-          </Guarded>
-          <Guarded>
             <PriceCheck />
           </Guarded>
         </div>
@@ -118,65 +116,35 @@ function Reports({ isInDsh }: { isInDsh: boolean }) {
   ])
   const url = isInDsh ? (port?.url ?? `http://127.0.0.1:${port?.port ?? DEFAULT_PORT}`) : location.origin
   return (
-    <>
+    <Guarded>
       <Notices
         notices={[failed && t.notices.stale, ...summary.details.filter(({ code }) => !told.has(code))]}
       />
       {/* Each section has one place, so that the first record closes no form and hides no new key. */}
-      <Guarded>
-        {hasRecords ? <Cards summary={summary} /> : !isCollector && <Connect url={url} isInDsh={isInDsh} />}
-      </Guarded>
-      <Guarded>{isCollector && <CollectorTeam isEmpty={summary.total.requests === 0} />}</Guarded>
-      <Guarded>
-        <Budgets />
-      </Guarded>
+      {hasRecords ? <Cards summary={summary} /> : !isCollector && <Connect url={url} isInDsh={isInDsh} />}
+      {isCollector && <CollectorTeam isEmpty={summary.total.requests === 0} />}
+      <Budgets />
       {hasRecords && (
-        <>
+        <Guarded>
           {summary.unpricedModels.map((entry) => (
-            <Guarded key={`${entry.upstream} ${entry.model}`}>
-              <PriceForm {...entry} />
-            </Guarded>
+            <PriceForm key={`${entry.upstream} ${entry.model}`} {...entry} />
           ))}
           <div className="wm-pair wm-charts">
             <Guarded>
               <Trend summary={summary} />
-            </Guarded>
-            <Guarded>
               <Year summary={summary} />
             </Guarded>
           </div>
-          <Guarded>
-            <Windows summary={summary} range={chosen} onRange={setRange} />
-          </Guarded>
-          <Guarded>
-            <Breakdown range={range} />
-          </Guarded>
-          <Guarded>
-            <CacheBreaks range={range} />
-          </Guarded>
-          <Guarded>
-            <Speed range={range} />
-          </Guarded>
-        </>
-      )}
-      {!isCollector && (
-        <>
-          <Guarded>
-            <Team />
-          </Guarded>
-          <Guarded>
-            <Groups url={url} />
-          </Guarded>
-        </>
-      )}
-      {!isInDsh && (
-        <Guarded>
-          <LiveList />
+          <Windows summary={summary} range={chosen} onRange={setRange} />
+          <Breakdown range={range} />
+          <CacheBreaks range={range} />
+          <Speed range={range} />
         </Guarded>
       )}
-      <Guarded>
-        <BillCheck />
-      </Guarded>
-    </>
+      {!isCollector && <Team />}
+      {!isCollector && <Groups url={url} />}
+      {!isInDsh && <LiveList />}
+      <BillCheck />
+    </Guarded>
   )
 }
