@@ -1,7 +1,7 @@
 import { type FormEvent, useState } from 'react'
 import type { Budget, BudgetStatus } from '../../../proxy/contract/budgets.ts'
 import { useView } from '../context.tsx'
-import { Button, fieldsOf, Notices } from '../parts/controls.tsx'
+import { Button, Field, fieldsOf, Notices } from '../parts/controls.tsx'
 import { useAction } from '../parts/use-action.ts'
 
 /** Twice the limit or what is spent, to two digits. */
@@ -35,23 +35,19 @@ export function Recovery({
     <>
       {isRaising ? (
         <form className="wm-actions" onSubmit={raise}>
-          <label>
-            {words.newLimit}
-            <input
-              className="wm-field wm-short"
-              name="limit"
-              type="number"
-              min="0"
-              step={budget.unit === 'money' ? 'any' : 1}
-              required
-              defaultValue={
-                preferences.hideAmounts && budget.unit === 'money' ? '' : roomyLimit(budget, spent)
-              }
-            />
-          </label>
-          <button type="submit" className="wm-button" disabled={isBusy}>
+          <Field
+            label={words.newLimit}
+            className="wm-field wm-short"
+            name="limit"
+            type="number"
+            min="0"
+            step={budget.unit === 'money' ? 'any' : 1}
+            required
+            defaultValue={preferences.hideAmounts && budget.unit === 'money' ? '' : roomyLimit(budget, spent)}
+          />
+          <Button type="submit" disabled={isBusy}>
             {words.save}
-          </button>
+          </Button>
           <Button onClick={() => setRaising(false)}>{words.cancel}</Button>
         </form>
       ) : (

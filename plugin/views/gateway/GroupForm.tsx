@@ -91,9 +91,9 @@ export function GroupForm({ group, choices, onDone }: GroupFormProps) {
       ))}
       <div className="wm-actions">
         <Button onClick={addRow}>{words.addCandidate}</Button>
-        <button type="submit" className="wm-button" disabled={isBusy}>
+        <Button type="submit" disabled={isBusy}>
           {t.budgets.save}
-        </button>
+        </Button>
         <Button onClick={onDone}>{t.budgets.cancel}</Button>
         {group && (
           <ConfirmButton

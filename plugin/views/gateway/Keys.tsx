@@ -1,6 +1,6 @@
 import { type FormEvent, useState } from 'react'
 import { useCell, useView } from '../context.tsx'
-import { ConfirmButton, Field, fieldsOf, Notices } from '../parts/controls.tsx'
+import { Button, ConfirmButton, Field, fieldsOf, Notices } from '../parts/controls.tsx'
 import { useAction } from '../parts/use-action.ts'
 import { Snippet } from '../usage/Connect.tsx'
 
@@ -53,9 +53,9 @@ export function Keys({ hint, isNeeded = true }: { hint: string; isNeeded?: boole
       ))}
       <div className="wm-actions">
         <Field label={t.budgets.name} name="name" required />
-        <button type="submit" className="wm-button" disabled={isBusy}>
+        <Button type="submit" disabled={isBusy}>
           {words.createKey}
-        </button>
+        </Button>
       </div>
       <Notices notices={[error]} />
     </form>

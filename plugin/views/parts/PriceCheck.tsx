@@ -2,7 +2,7 @@ import { type FormEvent, useState } from 'react'
 import { describeChange } from '../../../proxy/contract/messages/price-changes.ts'
 import type { PriceChange, PriceUpdate, SyncResult } from '../../../proxy/contract/price-sync.ts'
 import { useView } from '../context.tsx'
-import { Notices } from './controls.tsx'
+import { Button, Field, fieldsOf, Notices } from './controls.tsx'
 import { useAction } from './use-action.ts'
 
 const DAY_MS = 86_400_000
@@ -46,9 +46,9 @@ export function PriceCheck() {
         <output>
           {isClean && result.changes.length === 0 ? words.agree : words.confirmed(dates.date(confirmedAtMs))}
         </output>
-        <button type="button" className="wm-button" disabled={isBusy} onClick={() => sync({})}>
+        <Button disabled={isBusy} onClick={() => sync({})}>
           {isBusy ? words.checking : words.check}
-        </button>
+        </Button>
       </div>
       <Notices notices={[error, ...warnings, ...notices, ...(result?.details ?? [])]} />
       {proposal && (
@@ -61,12 +61,8 @@ export function PriceCheck() {
             </div>
           ))}
           <div className="wm-actions">
-            <button type="button" className="wm-button" onClick={() => sync({ confirm: proposal.id })}>
-              {words.confirm}
-            </button>
-            <button type="button" className="wm-button" onClick={() => setResult(null)}>
-              {t.usage.delete.cancel}
-            </button>
+            <Button onClick={() => sync({ confirm: proposal.id })}>{words.confirm}</Button>
+            <Button onClick={() => setResult(null)}>{t.usage.delete.cancel}</Button>
           </div>
         </fieldset>
       )}
@@ -102,25 +98,27 @@ function Update({ id, fromMs, dating, changes, onEdit }: PriceUpdate & { onEdit:
   // The field holds whole minutes, so saving it untouched would move the start back.
   const shownStart = new Date(fromMs).toISOString().slice(0, 16)
   const move = (event: FormEvent<HTMLFormElement>) => {
-    event.preventDefault()
-    const from = new FormData(event.currentTarget).get('from')
-    if (typeof from === 'string' && from !== shownStart) edit({ from: `${from}Z` })
+    const { from } = fieldsOf(event)
+    if (from !== undefined && from !== shownStart) edit({ from: `${from}Z` })
   }
   return (
     <form className="wm-update" onSubmit={move}>
       {words.from(dates.stamp(fromMs), words.datings[dating])}
       <Changes changes={changes} />
       <div className="wm-actions">
-        <label>
-          {words.startInUtc}
-          <input className="wm-field" name="from" type="datetime-local" required defaultValue={shownStart} />
-        </label>
-        <button type="submit" className="wm-button" disabled={isBusy}>
+        <Field
+          label={words.startInUtc}
+          name="from"
+          type="datetime-local"
+          required
+          defaultValue={shownStart}
+        />
+        <Button type="submit" disabled={isBusy}>
           {words.save}
-        </button>
-        <button type="button" className="wm-button" disabled={isBusy} onClick={() => edit({ undo: true })}>
+        </Button>
+        <Button disabled={isBusy} onClick={() => edit({ undo: true })}>
           {words.undo}
-        </button>
+        </Button>
       </div>
       <Notices notices={[error]} />
     </form>

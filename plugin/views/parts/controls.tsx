@@ -148,15 +148,8 @@ export function Choices<Key extends string>({ label, choices, chosen, onChoose }
   )
 }
 
-export function Button({
-  children,
-  ...props
-}: Pick<ComponentProps<'button'>, 'children' | 'disabled' | 'onClick' | 'aria-label'>) {
-  return (
-    <button type="button" className="wm-button" {...props}>
-      {children}
-    </button>
-  )
+export function Button(props: ComponentProps<'button'>) {
+  return <button type="button" className="wm-button" {...props} />
 }
 
 export function Field({ label, ...input }: { label: string } & ComponentProps<'input'>) {
@@ -168,22 +161,29 @@ export function Field({ label, ...input }: { label: string } & ComponentProps<'i
   )
 }
 
-export function Select({
-  label,
-  options,
-  ...select
-}: { label: string; options: (readonly [value: string, text: string])[] } & ComponentProps<'select'>) {
+interface SelectProps extends ComponentProps<'select'> {
+  options: (readonly [value: string, text: string])[]
+}
+
+/** Without a label in view, so it needs an `aria-label`. */
+export function Dropdown({ options, ...select }: SelectProps) {
+  return (
+    <select className="wm-field" {...select}>
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  )
+}
+
+export function Select({ label, ...select }: SelectProps & { label: string }) {
   const id = useId()
   return (
     <label>
       <span id={id}>{label}</span>
-      <select className="wm-field" aria-labelledby={id} {...select}>
-        {options.map(([value, text]) => (
-          <option key={value} value={value}>
-            {text}
-          </option>
-        ))}
-      </select>
+      <Dropdown aria-labelledby={id} {...select} />
     </label>
   )
 }

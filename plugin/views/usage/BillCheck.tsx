@@ -7,7 +7,7 @@ import type { Difference, Reconciliation } from '../../../proxy/contract/reports
 import { useView } from '../context.tsx'
 import { exactCount } from '../format.ts'
 import { LISTED, MoneyFormat } from '../money.ts'
-import { Notices, Rows } from '../parts/controls.tsx'
+import { Button, Dropdown, Notices, Rows } from '../parts/controls.tsx'
 import { useAction } from '../parts/use-action.ts'
 import { Section, WideTable } from './shared.tsx'
 
@@ -25,11 +25,7 @@ export function BillCheck() {
       if (key === '') setChecked(null)
       if (file.size > MAX_BILL_BYTES)
         throw new InputError(msg('bill_too_large', { limit: MAX_BILL_BYTES / 2 ** 20 }))
-      setChecked({
-        file,
-        key,
-        result: await store.post('reconcile', { key }, file),
-      })
+      setChecked({ file, key, result: await store.post('reconcile', { key }, file) })
     })
   // DSH would take a dropped file for an attachment.
   const claim = (event: DragEvent) => {
@@ -55,17 +51,15 @@ export function BillCheck() {
       </div>
       <Notices notices={[error]} />
       {checked && checked.result.keys.length > 1 && (
-        <select
-          className="wm-field"
+        <Dropdown
           aria-label={bill.key}
           value={checked.key}
           onChange={({ target }) => check(checked.file, target.value)}
-        >
-          <option value="">{bill.allKeys}</option>
-          {checked.result.keys.map(({ mask, name }) => (
-            <option key={mask} value={mask}>{`${name} (…${mask.slice(-4)})`}</option>
-          ))}
-        </select>
+          options={[
+            ['', bill.allKeys],
+            ...checked.result.keys.map(({ mask, name }) => [mask, `${name} (…${mask.slice(-4)})`] as const),
+          ]}
+        />
       )}
       {checked && <Result {...checked.result} />}
     </Section>
@@ -103,9 +97,9 @@ function Result({ differences, compared, from, to, unmetered, ...totals }: Recon
         <DifferenceCard key={`${difference.from} ${difference.model}`} {...difference} />
       ))}
       {differences.length > limit && (
-        <button type="button" className="wm-button" onClick={() => setLimit(limit + 5 * PAGE)}>
+        <Button onClick={() => setLimit(limit + 5 * PAGE)}>
           {t.showMore(Math.min(differences.length - limit, 5 * PAGE))}
-        </button>
+        </Button>
       )}
     </>
   )

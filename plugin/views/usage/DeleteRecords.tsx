@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { Deletion } from '../../../proxy/contract/reports.ts'
 import { useView } from '../context.tsx'
-import { Notices } from '../parts/controls.tsx'
+import { Button, Dropdown, Notices } from '../parts/controls.tsx'
 import { useAction } from '../parts/use-action.ts'
 import { DateFields, type DateRange, isBackwards, useReport } from './shared.tsx'
 
@@ -27,44 +27,27 @@ function DeleteForm() {
   const given = Object.entries(choice).filter(([, value]) => value !== '')
   const ask = (confirm?: number) =>
     run(async () => {
-      setAnswer({
-        ...(await store.post('delete', {
-          ...Object.fromEntries(given),
-          tz: overview?.timeZone,
-          confirm,
-        })),
-        choice,
-      })
+      const request = { ...Object.fromEntries(given), tz: overview?.timeZone, confirm }
+      setAnswer({ ...(await store.post('delete', request)), choice })
       store.refresh()
     })
+  // A project that was just deleted stays chosen, or the next deletion would seem to be of any.
+  const offered = [...new Set([...projects, choice.project ?? ''].filter(Boolean))]
   // A count stands only for the choice that it was made for.
   const counted = answer?.choice === choice ? answer : null
   return (
     <fieldset className="wm-block" aria-label={words.title}>
       <div className="wm-actions">
-        <select
-          className="wm-field"
+        <Dropdown
           aria-label={t.usage.by.project}
           value={choice.project}
           onChange={({ target }) => setChoice({ ...choice, project: target.value })}
-        >
-          <option value="">{words.anyProject}</option>
-          {/* A project that was just deleted stays chosen, or the next deletion would seem to be of any. */}
-          {[...new Set([...projects, choice.project].filter(Boolean))].map((project) => (
-            <option key={project} value={project}>
-              {project}
-            </option>
-          ))}
-        </select>
+          options={[['', words.anyProject], ...offered.map((project) => [project, project] as const)]}
+        />
         <DateFields range={choice} onChange={setChoice} />
-        <button
-          type="button"
-          className="wm-button"
-          disabled={isBusy || given.length === 0 || isBackwards(choice)}
-          onClick={() => ask()}
-        >
+        <Button disabled={isBusy || given.length === 0 || isBackwards(choice)} onClick={() => ask()}>
           {words.ask}
-        </button>
+        </Button>
       </div>
       <div className="wm-actions">
         <output>
@@ -77,17 +60,14 @@ function DeleteForm() {
         </output>
         {counted && !counted.deleted && counted.records > 0 && (
           <>
-            <button type="button" className="wm-button" onClick={() => setAnswer(null)}>
-              {words.cancel}
-            </button>
-            <button
-              type="button"
+            <Button onClick={() => setAnswer(null)}>{words.cancel}</Button>
+            <Button
               className="wm-button wm-tag wm-dearer"
               disabled={isBusy}
               onClick={() => ask(counted.confirm)}
             >
               {words.confirm(counted.records)}
-            </button>
+            </Button>
           </>
         )}
       </div>

@@ -3,7 +3,7 @@ import type { Usage } from '../../../proxy/contract/usage.ts'
 import { useView } from '../context.tsx'
 import { modelName } from '../format.ts'
 import { LISTED } from '../money.ts'
-import { fieldsOf, Notices } from '../parts/controls.tsx'
+import { Button, Dropdown, Field, fieldsOf, Notices } from '../parts/controls.tsx'
 import { useAction } from '../parts/use-action.ts'
 
 const RATES = ['input', 'cacheRead', 'cacheWrite', 'output', 'search'] as const
@@ -23,31 +23,25 @@ export function PriceForm({ upstream, model, requests }: Usage['unpricedModels']
         <div className="wm-hint">{t.usage.price.hint}</div>
         <div className="wm-actions wm-form">
           {RATES.map((rate) => (
-            <label key={rate}>
-              {rate === 'search' ? `${t.kinds.search} /1K` : t.usage.fields[rate]}
-              <input
-                className="wm-field"
-                name={rate}
-                type="number"
-                min="0"
-                step="any"
-                required={rate === 'input' || rate === 'output'}
-              />
-            </label>
+            <Field
+              key={rate}
+              label={rate === 'search' ? `${t.kinds.search} /1K` : t.usage.fields[rate]}
+              name={rate}
+              type="number"
+              min="0"
+              step="any"
+              required={rate === 'input' || rate === 'output'}
+            />
           ))}
-          <select
-            className="wm-field"
+          <Dropdown
             name="currency"
             aria-label={t.usage.currency}
             defaultValue={money.list}
-          >
-            {LISTED.map((code) => (
-              <option key={code}>{code}</option>
-            ))}
-          </select>
-          <button type="submit" className="wm-button" disabled={isBusy}>
+            options={LISTED.map((code) => [code, code])}
+          />
+          <Button type="submit" disabled={isBusy}>
             {t.usage.price.save}
-          </button>
+          </Button>
         </div>
         <Notices notices={[error]} />
       </form>

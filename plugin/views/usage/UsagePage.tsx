@@ -7,7 +7,7 @@ import { Groups } from '../gateway/Groups.tsx'
 import { LISTED } from '../money.ts'
 import { useRateNotice } from '../panel/CurrencyTab.tsx'
 import { Balances } from '../parts/Balances.tsx'
-import { Notices, SwitchRow } from '../parts/controls.tsx'
+import { Button, Dropdown, Notices, SwitchRow } from '../parts/controls.tsx'
 import { HideAmounts } from '../parts/HideAmounts.tsx'
 import { PriceCheck } from '../parts/PriceCheck.tsx'
 import { Guarded, Waiting } from '../parts/states.tsx'
@@ -41,19 +41,13 @@ export function UsagePage({ isInDsh = true }: { isInDsh?: boolean }) {
           <div className="wm-hint">{overview && t.usage.zone(overview.timeZone)}</div>
         </div>
         <div className="wm-actions">
-          <select
-            className="wm-field"
+          <Dropdown
             aria-label={t.usage.currency}
             value={money.choice.wanted}
             onChange={({ target }) => void store.choose({ currency: target.value })}
-          >
-            {[...LISTED, ...preferences.conversions].map((code) => (
-              <option key={code}>{code}</option>
-            ))}
-          </select>
-          <button type="button" className="wm-button" onClick={() => store.refresh()}>
-            {t.usage.refresh}
-          </button>
+            options={[...LISTED, ...preferences.conversions].map((code) => [code, code])}
+          />
+          <Button onClick={() => store.refresh()}>{t.usage.refresh}</Button>
         </div>
       </div>
       <Notices

@@ -7,6 +7,7 @@ import type { Loaded } from '../cell.ts'
 import { useCell, useView } from '../context.tsx'
 import { compactCount, exactCount, hitRate, NOTHING, percent, totalTokens } from '../format.ts'
 import type { MoneyFormat } from '../money.ts'
+import { Button, Field } from '../parts/controls.tsx'
 import type { Fields, Readable } from '../store.ts'
 import type { Text } from '../text/en.ts'
 
@@ -103,16 +104,16 @@ export function Count({ value }: { value: number | null }) {
   return value === null ? NOTHING : <span title={exactCount(value)}>{compactCount(value)}</span>
 }
 
-export type Field = keyof Text['usage']['fields']
+type FieldName = keyof Text['usage']['fields']
 
-export function Figure({ total, field }: { total: Totals; field: Field }) {
+export function Figure({ total, field }: { total: Totals; field: FieldName }) {
   if (field === 'cost') return <Amount total={total} />
   if (field === 'hitRate') return hitRate(total) ?? NOTHING
   if (field === 'requests' || field === 'cacheHits') return exactCount(total[field])
   return <Count value={field === 'total' ? totalTokens(total.tokens) : total.tokens[field]} />
 }
 
-export function Cells({ total, fields }: { total: Totals; fields: readonly Field[] }) {
+export function Cells({ total, fields }: { total: Totals; fields: readonly FieldName[] }) {
   return fields.map((field) => (
     <td key={field}>
       <Figure total={total} field={field} />
@@ -127,22 +128,12 @@ export function usePages() {
   const buttons = (next: string | null) =>
     (next !== null || cursors.length > 0) && (
       <div className="wm-actions">
-        <button
-          type="button"
-          className="wm-button"
-          disabled={cursors.length === 0}
-          onClick={() => setCursors(cursors.slice(0, -1))}
-        >
+        <Button disabled={cursors.length === 0} onClick={() => setCursors(cursors.slice(0, -1))}>
           {t.usage.previous}
-        </button>
-        <button
-          type="button"
-          className="wm-button"
-          disabled={next === null}
-          onClick={() => setCursors([...cursors, next ?? ''])}
-        >
+        </Button>
+        <Button disabled={next === null} onClick={() => setCursors([...cursors, next ?? ''])}>
           {t.usage.next}
-        </button>
+        </Button>
       </div>
     )
   return { cursor: cursors.at(-1) ?? '', buttons }
@@ -158,16 +149,14 @@ export const isBackwards = ({ from, to }: DateRange) => from !== '' && to !== ''
 export function DateFields({ range, onChange }: { range: DateRange; onChange: (range: DateRange) => void }) {
   const { t } = useView()
   return (['from', 'to'] as const).map((end) => (
-    <label key={end}>
-      {t.usage[end]}
-      <input
-        className="wm-field"
-        type="date"
-        max="9999-12-31"
-        value={range[end]}
-        onChange={(event) => onChange({ ...range, [end]: event.target.value })}
-      />
-    </label>
+    <Field
+      key={end}
+      label={t.usage[end]}
+      type="date"
+      max="9999-12-31"
+      value={range[end]}
+      onChange={(event) => onChange({ ...range, [end]: event.target.value })}
+    />
   ))
 }
 
