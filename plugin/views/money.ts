@@ -36,14 +36,14 @@ export class MoneyFormat {
   /** The list that the amounts come from. */
   readonly list: Currency
   readonly isConverted: boolean
-  readonly #choice: MoneyChoice
+  readonly choice: Readonly<MoneyChoice>
   readonly #rate: number
   readonly #formats = new Map<number, Intl.NumberFormat>()
   readonly #usualDecimals: number
 
   constructor(choice: MoneyChoice) {
     const { wanted, base } = choice
-    this.#choice = choice
+    this.choice = choice
     const rate = isListed(wanted) ? null : this.rateOf(wanted)
     this.list = isListed(wanted) ? wanted : base
     this.code = rate === null ? this.list : wanted
@@ -54,13 +54,9 @@ export class MoneyFormat {
         .maximumFractionDigits ?? 2
   }
 
-  get choice(): Readonly<MoneyChoice> {
-    return this.#choice
-  }
-
   /** Units of a currency for one of the base. */
   rateOf(code: string): number | null {
-    const { rates, base } = this.#choice
+    const { rates, base } = this.choice
     const [target, source] = [rates?.perUsd[code], rates?.perUsd[base]]
     return target && source ? target / source : null
   }
@@ -69,7 +65,7 @@ export class MoneyFormat {
   suitedTo(cost: Cost): MoneyFormat {
     const other = this.list === 'USD' ? 'CNY' : 'USD'
     return cost[this.list] === null && cost[other] !== null
-      ? new MoneyFormat({ ...this.#choice, wanted: other })
+      ? new MoneyFormat({ ...this.choice, wanted: other })
       : this
   }
 
@@ -88,18 +84,18 @@ export class MoneyFormat {
 
   /** A figure that is money although it is written without a sign. */
   masked(figure: string): string {
-    return this.#choice.isHidden ? MASK : figure
+    return this.choice.isHidden ? MASK : figure
   }
 
   /** A sentence from elsewhere, which may hold amounts. */
   maskedIn(text: string): string {
-    return this.#choice.isHidden ? maskAmounts(text) : text
+    return this.choice.isHidden ? maskAmounts(text) : text
   }
 
   /** An amount that is in a currency of its own, such as a budget's. */
   inCurrency(decimal: string, code: string): string {
     const own = new MoneyFormat({
-      ...this.#choice,
+      ...this.choice,
       wanted: code,
       rates: { atMs: 0, perUsd: { USD: 1, CNY: 1, [code]: 1 } },
     })
@@ -109,7 +105,7 @@ export class MoneyFormat {
   #write(cost: Cost | null, toLastDigit: boolean): string | null {
     const decimal = cost?.[this.list] ?? null
     if (decimal === null) return null
-    if (this.#choice.isHidden) return MASK
+    if (this.choice.isHidden) return MASK
     const value = Number(decimal) * this.#rate
     const needed = value === 0 ? 0 : 1 - Math.floor(Math.log10(Math.abs(value)))
     const all = toLastDigit && !this.isConverted ? (decimal.split('.')[1]?.length ?? 0) : 0

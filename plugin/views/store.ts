@@ -84,11 +84,7 @@ export class ViewStore {
 
   /** Rejects with the API's own message. */
   post<Name extends Writable>(name: Name, input: Fields<Name>, file?: Blob): Promise<Output<Name>> {
-    return this.#ask(
-      file ? pathOf(name, input) : name,
-      { method: 'POST', body: file ?? JSON.stringify(input) },
-      { 'content-type': file ? 'application/octet-stream' : 'application/json' },
-    )
+    return file ? this.#ask(pathOf(name, input), file) : this.#ask(name, input)
   }
 
   /** Posts a change, and then renews all that is shown. */
@@ -102,11 +98,7 @@ export class ViewStore {
     signal: AbortSignal,
     onLine: (line: ExplainLine) => void,
   ): Promise<void> {
-    const { body } = await this.#fetch(
-      'explain',
-      { method: 'POST', body: JSON.stringify(request), signal },
-      { 'content-type': 'application/json' },
-    )
+    const { body } = await this.#fetch('explain', request, signal)
     const reader = body?.pipeThrough(new TextDecoderStream()).getReader()
     let rest = ''
     for (let step = await reader?.read(); step && !step.done; step = await reader?.read()) {
@@ -150,16 +142,22 @@ export class ViewStore {
     }
   }
 
-  async #ask<T>(path: string, init: RequestInit = {}, headers: Record<string, string> = {}): Promise<T> {
+  async #ask<T>(path: string, input?: object): Promise<T> {
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the proxy and this script are one build
-    return (await (await this.#fetch(path, init, headers)).json()) as T
+    return (await (await this.#fetch(path, input)).json()) as T
   }
 
-  async #fetch(path: string, init: RequestInit, headers: Record<string, string>): Promise<Response> {
+  /** With `input`, which is a file or the fields of a JSON object, it posts. */
+  async #fetch(path: string, input?: object, signal?: AbortSignal): Promise<Response> {
     const { base, token } = this.#transport
+    const isFile = input instanceof Blob
     const response = await fetch(`${base}/${path}`, {
-      ...init,
-      headers: { ...headers, ...(token && { authorization: `Bearer ${token()}` }) },
+      signal,
+      ...(input && { method: 'POST', body: isFile ? input : JSON.stringify(input) }),
+      headers: {
+        ...(input && { 'content-type': isFile ? 'application/octet-stream' : 'application/json' }),
+        ...(token && { authorization: `Bearer ${token()}` }),
+      },
     }).catch(() => {
       throw new ApiError(503, 'offline', msg('page_offline'))
     })

@@ -108,7 +108,6 @@ function Panel({ trigger, label, className, onClose, children }: PanelProps) {
     <dialog
       ref={panel}
       open
-
       tabIndex={-1}
       aria-label={label}
       lang={t.locale}
