@@ -1,25 +1,11 @@
-import { useMemo } from 'react'
 import { useBudgetWarning } from './budgets/use-budgets.ts'
 import { markedCost, shortCaveat } from './caveats.ts'
 import { useCell, useSessionReport, useView } from './context.tsx'
-import { Panel, type PanelProps } from './panel/Panel.tsx'
+import { Panel } from './panel/Panel.tsx'
 import { ClockIcon, ReceiptIcon, WarningIcon } from './parts/icons.tsx'
 import { Popover } from './parts/Popover.tsx'
 import { useNextSwitch } from './parts/Schedule.tsx'
 import type { SessionProps } from './slots.ts'
-
-const noOutline = () => undefined
-
-/** Titles come from DSH at view time, since the ledger holds no prompt. */
-function TitledPanel({
-  useProjection = noOutline,
-  ...panel
-}: Omit<PanelProps, 'titles'> & Pick<SessionProps, 'useProjection'>) {
-  // oxlint-disable-next-line react/hooks -- DSH hands its hooks to a view as props
-  const outline = useProjection('turnOutline')
-  const titles = useMemo(() => new Map(outline?.map(({ turn, prompt }) => [turn, prompt])), [outline])
-  return <Panel {...panel} titles={titles} />
-}
 
 function useStanding({ sessionId, useProjection }: SessionProps) {
   const { t, store, overview, preferences } = useView()
@@ -27,11 +13,12 @@ function useStanding({ sessionId, useProjection }: SessionProps) {
   const feed = useCell(store.feed)
   const isOffline = useCell(store.isOffline)
   const unmetered = (report.data?.total.unmetered ?? 0) + (feed?.unmetered[sessionId] ?? 0)
-  const isShort = report.failed || overview?.problems.some(({ part }) => part === 'ledger')
+  const hasProblem = (wanted: string) => overview?.problems.some(({ part }) => part === wanted)
+  const isShort = report.failed || hasProblem('ledger')
   return {
     total: report.data && { ...report.data.total, unmetered },
     unmetered,
-    badConfig: overview?.problems.some(({ part }) => part === 'config') ? t.short.badConfig : null,
+    warning: useBudgetWarning(sessionId) ?? (hasProblem('config') ? t.short.badConfig : null),
     period: overview && t.periods[overview.period],
     trouble: isOffline
       ? t.offline
@@ -42,15 +29,14 @@ function useStanding({ sessionId, useProjection }: SessionProps) {
           : isShort
             ? t.short.incomplete
             : null,
-    panel: <TitledPanel session={sessionId} {...{ report, unmetered, useProjection }} />,
+    panel: <Panel session={sessionId} {...{ report, unmetered, useProjection }} />,
   }
 }
 
 /** This session's cost with its subagents, and the period. */
 export function SessionPill(props: SessionProps) {
   const { t, money: chosen } = useView()
-  const { total, unmetered, period, trouble, badConfig, panel } = useStanding(props)
-  const warning = useBudgetWarning(props.sessionId) ?? badConfig
+  const { total, unmetered, period, trouble, warning, panel } = useStanding(props)
   if (!total && trouble === null) return null
   const money = total ? chosen.suitedTo(total.cost) : chosen
   const caveat = total ? shortCaveat(total, money, t) : unmetered > 0 && t.short.unmetered(unmetered)
@@ -74,9 +60,8 @@ export function SessionPill(props: SessionProps) {
 /** Before the first message there is no dock and no cost, so the period stands above the composer. */
 export function PeriodPill(props: SessionProps) {
   const { t } = useView()
-  const { period, trouble, badConfig, panel } = useStanding(props)
+  const { period, trouble, warning, panel } = useStanding(props)
   const nextSwitch = useNextSwitch()
-  const warning = useBudgetWarning(props.sessionId) ?? badConfig
   if (!period && trouble === null) return null
   return (
     <div className="wm-above wm-blank">

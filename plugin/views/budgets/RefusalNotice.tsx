@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import type { BudgetStatus } from '../../../proxy/contract/budgets.ts'
 import { useCell, useSessionReport, useView } from '../context.tsx'
 import { Button, Notices } from '../parts/controls.tsx'
@@ -35,12 +35,9 @@ function Refusal({
   if (!blocking || !isCurrent) return null
   if (blocking.length > 0)
     return blocking.map((full) => (
-      <NoRoom
-        key={`${full.kind} ${full.name}`}
-        status={full}
-        hasRefused={full.name === budget}
-        session={session}
-      />
+      <Alert key={`${full.kind} ${full.name}`} text={<NoRoom status={full} refusedBy={budget} />}>
+        <Recovery status={full} session={session} />
+      </Alert>
     ))
   return (
     status && (
@@ -51,24 +48,22 @@ function Refusal({
   )
 }
 
-function NoRoom({
-  status,
-  hasRefused,
-  session,
-}: {
-  status: BudgetStatus
-  hasRefused: boolean
-  session: string
-}) {
+function NoRoom({ status, refusedBy }: { status: BudgetStatus; refusedBy: string }) {
   const words = useView().t.budgets
-  const say = status.level !== 'reached' ? words.reserved : hasRefused ? words.refused : words.alsoUsedUp
+  const ofUsedUp = status.name === refusedBy ? words.refused : words.alsoUsedUp
+  const say = status.level === 'reached' ? ofUsedUp : words.reserved
+  return say(status.name, useSpent(status), useReset(status))
+}
+
+/** A warning above the composer, and what can be done about it. */
+function Alert({ text, children }: { text: ReactNode; children: ReactNode }) {
   return (
     <div className="wm-above wm-alert">
       <output>
         <WarningIcon />
-        <span>{say(status.name, useSpent(status), useReset(status))}</span>
+        <span>{text}</span>
       </output>
-      <Recovery status={status} session={session} />
+      {children}
     </div>
   )
 }
@@ -78,13 +73,9 @@ export function BlockedNotice() {
   const { run, error } = useAction()
   if (!useCell(store.feed)?.hasBlocked) return null
   return (
-    <div className="wm-above wm-alert">
-      <output>
-        <WarningIcon />
-        <span>{t.budgets.blocked}</span>
-      </output>
+    <Alert text={t.budgets.blocked}>
       <Button onClick={() => run(() => store.post('allow-direct', {}))}>{t.budgets.allowDirect}</Button>
       <Notices notices={[error]} />
-    </div>
+    </Alert>
   )
 }

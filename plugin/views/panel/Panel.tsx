@@ -1,4 +1,4 @@
-import { useId, useState } from 'react'
+import { useId, useMemo, useState } from 'react'
 import { say } from '../../../proxy/contract/messages/index.ts'
 import type { SessionReport } from '../../../proxy/contract/widget.ts'
 import type { Loaded } from '../cell.ts'
@@ -6,6 +6,7 @@ import { useCell, useView } from '../context.tsx'
 import { Notices, Tabs } from '../parts/controls.tsx'
 import { usePriceWarnings } from '../parts/PriceCheck.tsx'
 import { Guarded, Waiting } from '../parts/states.tsx'
+import type { SessionProps } from '../slots.ts'
 import { CurrencyTab, useRateNotice } from './CurrencyTab.tsx'
 import { OverviewTab } from './OverviewTab.tsx'
 import { PricesTab } from './PricesTab.tsx'
@@ -13,15 +14,16 @@ import { TasksTab } from './TasksTab.tsx'
 
 const TABS = ['overview', 'prices', 'tasks', 'currency'] as const
 
-export interface PanelProps {
+const noOutline = () => undefined
+
+interface PanelProps extends Pick<SessionProps, 'useProjection'> {
   session: string
   report: Loaded<SessionReport>
   /** Calls that went unmetered, in the ledger or not. */
   unmetered: number
-  titles: ReadonlyMap<number, string>
 }
 
-export function Panel({ session, report, unmetered, titles }: PanelProps) {
+export function Panel({ session, report, unmetered, useProjection = noOutline }: PanelProps) {
   const { t, store, overview, preferences } = useView()
   const [tab, setTab] = useState<(typeof TABS)[number]>('overview')
   const feed = useCell(store.feed)
@@ -29,6 +31,10 @@ export function Panel({ session, report, unmetered, titles }: PanelProps) {
   const overviewFailed = useCell(store.overview).failed
   const saveFailed = useCell(store.saveFailed)
   const id = useId()
+  // oxlint-disable-next-line react/hooks -- DSH hands its hooks to a view as props
+  const outline = useProjection('turnOutline')
+  // Titles come from DSH at view time, since the ledger holds no prompt.
+  const titles = useMemo(() => new Map(outline?.map(({ turn, prompt }) => [turn, prompt])), [outline])
   const [priceWarning] = usePriceWarnings()
   const isDown = !isOffline && feed?.error != null
   const failed = report.failed || overviewFailed

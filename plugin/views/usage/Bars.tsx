@@ -18,10 +18,18 @@ export interface BarsProps {
 
 export const heightOf = ({ parts }: Bar) => parts.reduce((sum, { size }) => sum + size, 0)
 
-/** Lets the pointer and the arrow keys pick one of a chart's marks. `step` is how many marks a column has. */
-function useReadout(name: string, labels: string[], step: number) {
+interface ChartProps extends BarsProps {
+  className: string
+  /** How many marks a column has. */
+  step?: number
+  /** Draws one mark, which has to take `props`. */
+  children: (bar: Bar, mark: { at: number; tallest: number; props: object }) => ReactNode
+}
+
+/** The pointer and the arrow keys pick one of its marks. */
+export function Chart({ name, bars, ticks, caption, className, step = 1, children: draw }: ChartProps) {
   const [picked, setPicked] = useState<number | null>(null)
-  const index = picked ?? labels.length - 1
+  const index = picked ?? bars.length - 1
   const moves: Record<string, number | undefined> = {
     ArrowLeft: -step,
     ArrowRight: step,
@@ -33,9 +41,9 @@ function useReadout(name: string, labels: string[], step: number) {
     tabIndex: 0,
     'aria-label': name,
     'aria-valuemin': 0,
-    'aria-valuemax': labels.length - 1,
+    'aria-valuemax': bars.length - 1,
     'aria-valuenow': index,
-    'aria-valuetext': labels[index],
+    'aria-valuetext': bars[index]?.label,
     onFocus: () => setPicked(index),
     onBlur: () => setPicked(null),
     onPointerLeave: () => setPicked(null),
@@ -43,29 +51,14 @@ function useReadout(name: string, labels: string[], step: number) {
       const move = moves[event.key]
       if (move === undefined) return
       event.preventDefault()
-      setPicked(Math.min(Math.max(index + move, 0), labels.length - 1))
+      setPicked(Math.min(Math.max(index + move, 0), bars.length - 1))
     },
   }
   const mark = (at: number) => ({
     'data-picked': at === picked || undefined,
     onPointerEnter: () => setPicked(at),
   })
-  return { chart, mark, readout: picked === null ? undefined : labels[picked] }
-}
-
-interface ChartProps extends BarsProps {
-  className: string
-  step?: number
-  /** Draws one mark, which has to take `props`. */
-  children: (bar: Bar, mark: { at: number; tallest: number; props: object }) => ReactNode
-}
-
-export function Chart({ name, bars, ticks, caption, className, step = 1, children: draw }: ChartProps) {
-  const { chart, mark, readout } = useReadout(
-    name,
-    bars.map(({ label }) => label),
-    step,
-  )
+  const readout = picked === null ? undefined : bars[picked]?.label
   const tallest = Math.max(...bars.map(heightOf)) || 1
   return (
     <div className="wm-chart">
