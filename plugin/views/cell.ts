@@ -7,23 +7,24 @@ export interface Loaded<T> {
 /** A value that React can subscribe to. */
 export class Cell<T> {
   readonly #listeners = new Set<() => void>()
-  readonly #onWatched: () => void
   #value: T
 
-  constructor(value: T, onWatched = () => {}) {
+  constructor(value: T) {
     this.#value = value
-    this.#onWatched = onWatched
   }
 
   get isWatched(): boolean {
     return this.#listeners.size > 0
   }
 
+  /** Called when it gets its first listener. */
+  protected onWatched?(): void
+
   readonly get = (): T => this.#value
 
   readonly subscribe = (listener: () => void): (() => void) => {
     this.#listeners.add(listener)
-    if (this.#listeners.size === 1) this.#onWatched()
+    if (this.#listeners.size === 1) this.onWatched?.()
     return () => this.#listeners.delete(listener)
   }
 
@@ -35,18 +36,17 @@ export class Cell<T> {
 }
 
 /** One answer of the API, kept fresh while a view shows it. */
-export class Resource<T> {
-  readonly cell: Cell<Loaded<T>> = new Cell<Loaded<T>>(
-    { data: null, failed: false },
-    () => void this.refresh(),
-  )
+export class Resource<T> extends Cell<Loaded<T>> {
   readonly #load: () => Promise<T>
   #latest: Promise<void> = Promise.resolve()
   #isQueued = false
 
   constructor(load: () => Promise<T>) {
+    super({ data: null, failed: false })
     this.#load = load
   }
+
+  protected override onWatched = () => void this.refresh()
 
   /** One request at a time, and one more if something changed meanwhile. Ends with one that began after the call. */
   refresh(): Promise<void> {
@@ -54,8 +54,8 @@ export class Resource<T> {
     this.#isQueued = true
     return (this.#latest = this.#latest.then(async () => {
       this.#isQueued = false
-      const failed = () => ({ data: this.cell.get().data, failed: true })
-      return this.cell.set(await this.#load().then((data) => ({ data, failed: false }), failed))
+      const failed = () => ({ data: this.get().data, failed: true })
+      return this.set(await this.#load().then((data) => ({ data, failed: false }), failed))
     }))
   }
 }

@@ -4,8 +4,8 @@ import type { EndpointName, Input, NameWith, Output } from '../../proxy/contract
 import type { Feed } from '../../proxy/contract/feed.ts'
 import type { ExplainLine } from '../../proxy/contract/insight.ts'
 import { isMessage, msg } from '../../proxy/contract/messages/index.ts'
-import type { Overview, Preferences } from '../../proxy/contract/widget.ts'
-import { Cell, type Loaded, Resource } from './cell.ts'
+import type { Preferences } from '../../proxy/contract/widget.ts'
+import { Cell, Resource } from './cell.ts'
 import { Drafts } from './drafts.ts'
 
 const RECONNECT_MS = 2000
@@ -34,11 +34,10 @@ export class ViewStore {
   /** Choices that show at once, while they are being saved. */
   readonly choices = new Cell<Partial<Preferences>>({})
   readonly saveFailed = new Cell(false)
-  readonly overview: Cell<Loaded<Overview>>
   readonly isSignedOut = new Cell(false)
   readonly drafts = new Drafts(this)
   readonly #transport: Transport
-  readonly #overview = new Resource(() =>
+  readonly overview = new Resource(() =>
     this.#ask<Output<'overview'>>(
       pathOf('overview', { tz: new Intl.DateTimeFormat().resolvedOptions().timeZone }),
     ),
@@ -51,7 +50,6 @@ export class ViewStore {
 
   constructor(transport: Transport) {
     this.#transport = transport
-    this.overview = this.#overview.cell
   }
 
   /** By the host's clock, which is the one that prices. */
@@ -59,12 +57,12 @@ export class ViewStore {
     return Date.now() + this.#skewMs
   }
 
-  resource<Name extends Readable>(name: Name, query: Fields<Name, string> = {}): Cell<Loaded<Output<Name>>> {
+  resource<Name extends Readable>(name: Name, query: Fields<Name, string> = {}): Resource<Output<Name>> {
     const path = pathOf(name, query)
     const resource = this.#resources.get(path) ?? new Resource(() => this.#ask(path))
     this.#resources.set(path, resource)
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- one path always has one type
-    return resource.cell as Cell<Loaded<Output<Name>>>
+    return resource as Resource<Output<Name>>
   }
 
   async choose(changes: Partial<Preferences>): Promise<void> {
@@ -198,9 +196,9 @@ export class ViewStore {
 
   /** Ends once all that is shown has been asked for again, and has come. */
   async renewed(): Promise<void> {
-    const loads = [this.#overview.refresh()]
+    const loads = [this.overview.refresh()]
     for (const [path, resource] of this.#resources) {
-      if (resource.cell.isWatched) loads.push(resource.refresh())
+      if (resource.isWatched) loads.push(resource.refresh())
       else if (this.#resources.size > KEPT_IDLE) this.#resources.delete(path)
     }
     await Promise.all(loads)
@@ -210,6 +208,6 @@ export class ViewStore {
   #refreshIfOutdated(): void {
     const { data } = this.overview.get()
     const validUntilMs = data?.day.find(({ toMs }) => toMs > data.nowMs)?.toMs ?? Infinity
-    if (!document.hidden && !this.isOffline.get() && this.now() >= validUntilMs) void this.#overview.refresh()
+    if (!document.hidden && !this.isOffline.get() && this.now() >= validUntilMs) void this.overview.refresh()
   }
 }
