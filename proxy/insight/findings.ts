@@ -3,9 +3,10 @@ import { MASK } from '../contract/amounts-in-text.ts'
 import { isShort } from '../contract/completeness.ts'
 import type { Language } from '../contract/messages/index.ts'
 import { describeChecks, describeWaste } from '../contract/messages/waste-findings.ts'
-import { type Cost, CURRENCIES, type Currency } from '../contract/record.ts'
+import { type Cost, CURRENCIES } from '../contract/record.ts'
 import type { Totals } from '../contract/usage.ts'
 import type { SessionReport, Task } from '../contract/widget.ts'
+import type { Configuration } from '../sync/configuration.ts'
 
 const DEAREST_TURNS = 3
 
@@ -44,11 +45,10 @@ const WORDS = {
   },
 }
 
-export interface Wording {
-  language: Language
-  currency: Currency
-  hideAmounts: boolean
+export function wordingIn(language: Language, { settings, preferences }: Configuration) {
+  return { language, currency: settings.currency, hideAmounts: preferences.read().hideAmounts }
 }
+type Wording = ReturnType<typeof wordingIn>
 
 const listOf = (cost: Cost, { currency }: Wording) =>
   [currency, ...CURRENCIES].find((list) => cost[list] !== null)

@@ -1,34 +1,17 @@
-import type { Explanation, TaskName } from '../../contract/insight.ts'
-import { Explainer } from '../../insight/explainer.ts'
-import { sessionFindings } from '../../insight/findings.ts'
+import { createExplainer } from '../../insight/explainer.ts'
+import { sessionFindings, wordingIn } from '../../insight/findings.ts'
 import { done, type EndpointParts, type Endpoints } from '../endpoints.ts'
 
 export function insightEndpoints(parts: EndpointParts & { timeoutMs: number }): Endpoints {
-  const { queries, configuration, timeoutMs } = parts
-  const wording = () => ({
-    currency: configuration.settings.currency,
-    hideAmounts: configuration.preferences.read().hideAmounts,
-  })
-  const keep = (name: TaskName, explanation: Explanation | null) =>
-    queries.ask('setExplanation', [name, explanation]).then(parts.onChange)
-  const explainer = new Explainer({
-    model: configuration.model,
-    timeoutMs,
-    keep,
-    wording,
-    task: (name) => queries.ask('taskToExplain', name),
-    kept: (name) => queries.ask('explanation', name),
-    now: () => configuration.view().nowMs,
-  })
+  const { queries, configuration, onChange } = parts
+  const explain = createExplainer(parts)
   return {
     async findings({ session, turn = null }) {
-      const text = sessionFindings(await queries.ask('session', { session }), turn, {
-        ...wording(),
-        language: 'en',
-      })
+      const report = await queries.ask('session', { session })
+      const text = sessionFindings(report, turn, wordingIn('en', configuration))
       return { text: [...queries.shortfall().map(({ message }) => message), text].join('\n\n') }
     },
-    explain: (request, { signal, send }) => explainer.explain(request, signal, send),
-    'delete-explanation': (task) => keep(task, null).then(done),
+    explain: (request, { signal, send }) => explain(request, signal, send),
+    'delete-explanation': (task) => queries.ask('setExplanation', [task, null]).then(onChange).then(done),
   }
 }
