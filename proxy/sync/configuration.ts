@@ -1,7 +1,5 @@
 import { Outbound } from '../base/outbound.ts'
-import { keyVariableOf } from '../contract/config.ts'
 import type { Model } from '../contract/model.ts'
-import { DEEPSEEK, DEEPSEEK_ORIGIN } from '../contract/plugin.ts'
 import type { Currency } from '../contract/record.ts'
 import type { Problem } from '../contract/usage.ts'
 import { LiveSettings } from '../home/live-settings.ts'
@@ -10,17 +8,15 @@ import type { Settings, SettingsSource } from '../home/settings.ts'
 import type { View } from '../reports/context.ts'
 import { deepSeekModel } from './deepseek-model.ts'
 import { ExchangeRateSource } from './exchange-rates.ts'
+import type { SyncParts } from './parts.ts'
 import { PriceChecks } from './price-checks.ts'
 
-export interface ConfigurationParts {
-  /** Holds the outbound proxy variables, and the keys that the config names. */
-  env: NodeJS.ProcessEnv
+export interface ConfigurationParts extends Pick<SyncParts, 'env' | 'now'> {
   /** Replaces Flash under DeepSeek's key. */
   model?: Model
   /** A proxy's own address, so that its calls to Flash are metered like any other. */
   ownUrl?: Promise<URL>
-  now(): number
-  onRates(): void
+  onRates: () => void
 }
 
 /** The config, prices, rates and preferences that a proxy or a collector runs under. */
@@ -33,12 +29,10 @@ export class Configuration {
   /** Explains tasks, and reads a price page whose layout is new. */
   readonly model: Model
   readonly isCollector: boolean
-  readonly #parts: ConfigurationParts
+  readonly #now: () => number
 
-  constructor(source: SettingsSource, parts: ConfigurationParts) {
-    const { env } = parts
-    const now = () => parts.now()
-    this.#parts = parts
+  constructor(source: SettingsSource, { env, now, model, ownUrl, onRates }: ConfigurationParts) {
+    this.#now = now
     this.isCollector = source.isCollector ?? false
     const live = (this.live = new LiveSettings(source))
     const outbound = (this.outbound = new Outbound(env, {
@@ -46,30 +40,10 @@ export class Configuration {
       silenceSeconds: () => live.current.config.timeouts.silenceSeconds,
     }))
     this.preferences = new SharedPreferences(live.documents.preferences)
-    this.exchangeRates = new ExchangeRateSource({
-      document: live.documents.exchangeRates,
-      url: () => live.current.config.sync.ratesUrl,
-      outbound,
-      now,
-      onFetched: () => parts.onRates(),
-    })
-    this.model =
-      parts.model ??
-      deepSeekModel({
-        url: () => parts.ownUrl ?? live.current.upstreams.get(DEEPSEEK) ?? new URL(DEEPSEEK_ORIGIN),
-        keyVariable: () => keyVariableOf(live.current.config, DEEPSEEK) ?? '',
-        outbound,
-        env,
-      })
-    this.priceChecks = new PriceChecks({
-      documents: live.documents,
-      isDaily: () => live.current.config.sync.daily && env.WIREMETER_DAILY_SYNC !== 'off',
-      settings: () => live.current,
-      reload: () => live.reload(),
-      outbound,
-      model: this.model,
-      now,
-    })
+    const parts = { live, outbound, env, now }
+    this.exchangeRates = new ExchangeRateSource({ ...parts, onFetched: onRates })
+    this.model = model ?? deepSeekModel(parts, ownUrl)
+    this.priceChecks = new PriceChecks({ ...parts, model: this.model })
   }
 
   get settings(): Settings {
@@ -78,7 +52,7 @@ export class Configuration {
 
   get problems(): Problem[] {
     const { failure } = this.live
-    const calendar = this.settings.prices.calendar.warningAt(this.#parts.now())
+    const calendar = this.settings.prices.calendar.warningAt(this.#now())
     return [
       ...(failure === null ? [] : [{ part: 'config' as const, code: 'invalid', detail: failure }]),
       ...this.settings.warnings.map((detail) => ({ part: 'prices' as const, code: 'damaged', detail })),
@@ -87,7 +61,7 @@ export class Configuration {
   }
 
   view(zone = this.settings.zone): View {
-    return { prices: this.settings.prices.data, timeZone: zone.name, nowMs: this.#parts.now() }
+    return { prices: this.settings.prices.data, timeZone: zone.name, nowMs: this.#now() }
   }
 
   /** The account's currency is the default. A home that cannot be written is reported elsewhere. */

@@ -1,26 +1,23 @@
 import { createParser } from 'eventsource-parser'
 import { ApiError } from '../base/errors.ts'
 import { codeIn, listOf, objectOf, parseObject } from '../base/json.ts'
-import type { Outbound } from '../base/outbound.ts'
+import { keyVariableOf } from '../contract/config.ts'
 import { msg } from '../contract/messages/index.ts'
 import { type Model, modelFailure } from '../contract/model.ts'
+import { DEEPSEEK, DEEPSEEK_ORIGIN } from '../contract/plugin.ts'
+import type { SyncParts } from './parts.ts'
 
 const MODEL = 'deepseek-flash'
 
-export interface DeepSeekModelParts {
-  url(): URL | Promise<URL>
-  outbound: Outbound
-  keyVariable(): string
-  env: NodeJS.ProcessEnv
-}
-
 /** Flash without thinking, under the key in the environment. */
-export function deepSeekModel(parts: DeepSeekModelParts): Model {
+export function deepSeekModel({ live, outbound, env }: SyncParts, ownUrl?: Promise<URL>): Model {
   return async function* ({ purpose, task, system, user, maxTokens }, signal) {
-    const key = parts.env[parts.keyVariable()]?.trim()
-    if (!key) throw new ApiError(503, 'no_key', msg('model_no_key', { name: parts.keyVariable() }))
-    const url = await parts.url()
-    const { statusCode, body } = await parts.outbound.dispatcherFor(url).request({
+    const { config, upstreams } = live.current
+    const name = keyVariableOf(config, DEEPSEEK) ?? ''
+    const key = env[name]?.trim()
+    if (!key) throw new ApiError(503, 'no_key', msg('model_no_key', { name }))
+    const url = (await ownUrl) ?? upstreams.get(DEEPSEEK) ?? new URL(DEEPSEEK_ORIGIN)
+    const { statusCode, body } = await outbound.dispatcherFor(url).request({
       origin: url.origin,
       path: '/v1/chat/completions',
       method: 'POST',

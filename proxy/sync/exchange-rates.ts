@@ -1,12 +1,12 @@
 import * as z from 'zod'
 import { InputError, type Message } from '../base/errors.ts'
 import { parseObject } from '../base/json.ts'
-import type { Outbound } from '../base/outbound.ts'
 import { DAY_MS, HOUR_MS } from '../base/zone.ts'
 import { detailOf, msg } from '../contract/messages/index.ts'
 import type { ExchangeRates } from '../contract/widget.ts'
-import { type Document, jsonText, objectIn } from '../home/documents.ts'
+import { jsonText, objectIn } from '../home/documents.ts'
 import { download } from './download.ts'
+import type { SyncParts } from './parts.ts'
 
 const MAX_BYTES = 256 * 1024
 const FIRST_RETRY_MS = 15_000
@@ -23,11 +23,7 @@ const Reply = z.object({
 const Saved = z.object({ fetchedAtMs: z.number(), atMs: z.number(), perUsd: PerUsd })
 type Saved = z.infer<typeof Saved>
 
-interface Parts {
-  document: Document
-  url(): string
-  outbound: Outbound
-  now(): number
+interface Parts extends SyncParts {
   /** Also after a failure. */
   onFetched(): void
 }
@@ -49,14 +45,14 @@ export class ExchangeRateSource {
 
   /** Never waits for the network. A fetch that succeeds is not repeated for a day, and failures wait ever longer, up to an hour. */
   current(): ExchangeRates | null {
-    const stored = Saved.safeParse(objectIn(this.#parts.document)).data
+    const stored = Saved.safeParse(objectIn(this.#parts.live.documents.exchangeRates)).data
     const saved = stored && stored.fetchedAtMs >= (this.#fetched?.fetchedAtMs ?? 0) ? stored : this.#fetched
     const nowMs = this.#parts.now()
     if (
       Math.abs(nowMs - (saved?.fetchedAtMs ?? -Infinity)) >= DAY_MS &&
       Math.abs(nowMs - this.#triedAtMs) >= this.#retryMs
     )
-      void this.#try(nowMs)
+      void this.#fetch(nowMs)
     return saved ? { atMs: saved.atMs, perUsd: saved.perUsd } : null
   }
 
@@ -65,27 +61,24 @@ export class ExchangeRateSource {
     this.#retryMs = 0
   }
 
-  async #try(nowMs: number): Promise<void> {
+  async #fetch(nowMs: number): Promise<void> {
     if (this.#isFetching) return
     this.#isFetching = true
     this.#triedAtMs = nowMs
+    const { live, outbound } = this.#parts
+    const url = new URL(live.current.config.sync.ratesUrl)
     try {
-      await this.#fetch(nowMs)
+      const reply = Reply.safeParse(parseObject(await download(outbound, url, { maxBytes: MAX_BYTES }))).data
+      if (!reply) throw new InputError(msg('rates_missing'))
+      this.#fetched = { fetchedAtMs: nowMs, atMs: reply.time_last_update_unix * 1000, perUsd: reply.rates }
+      await live.documents.exchangeRates.edit(() => jsonText(this.#fetched)).catch(() => {})
       this.failure = null
       this.#retryMs = 0
     } catch (error) {
-      this.failure = msg('rates_failed', { host: new URL(this.#parts.url()).host, reason: detailOf(error) })
+      this.failure = msg('rates_failed', { host: url.host, reason: detailOf(error) })
       this.#retryMs = Math.min(this.#retryMs * 4 || FIRST_RETRY_MS, HOUR_MS)
     }
     this.#isFetching = false
     this.#parts.onFetched()
-  }
-
-  async #fetch(fetchedAtMs: number): Promise<void> {
-    const text = await download(this.#parts.outbound, new URL(this.#parts.url()), { maxBytes: MAX_BYTES })
-    const reply = Reply.safeParse(parseObject(text)).data
-    if (!reply) throw new InputError(msg('rates_missing'))
-    this.#fetched = { fetchedAtMs, atMs: reply.time_last_update_unix * 1000, perUsd: reply.rates }
-    await this.#parts.document.edit(() => jsonText(this.#fetched)).catch(() => {})
   }
 }

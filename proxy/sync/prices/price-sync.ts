@@ -1,8 +1,7 @@
-import { createHash, randomBytes } from 'node:crypto'
+import { hash, randomBytes } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { ApiError, InputError, type Message } from '../../base/errors.ts'
 import { takeTurns } from '../../base/in-turn.ts'
-import type { Outbound } from '../../base/outbound.ts'
 import { detailOf, joined, msg } from '../../contract/messages/index.ts'
 import type { Model } from '../../contract/model.ts'
 import type {
@@ -12,10 +11,9 @@ import type {
   SyncResult,
   UpdateEdit,
 } from '../../contract/price-sync.ts'
-import type { Documents } from '../../home/documents.ts'
-import type { Settings } from '../../home/settings.ts'
 import { editSyncedPrices } from '../../home/synced-prices.ts'
 import { confirmedAtMs, neighboursOf } from '../../pricing/updates.ts'
+import type { SyncParts } from '../parts.ts'
 import { compare, type Comparison, type Found } from './compare.ts'
 import { extractPrices } from './extract.ts'
 import { type Fetched, fetchPages } from './fetch-pages.ts'
@@ -24,15 +22,7 @@ import { BadPage, type ListedPrices } from './listed-prices.ts'
 const MODEL_TIMEOUT_MS = 60_000
 const UNDONE = msg('sync_undone')
 
-export interface PriceSyncParts {
-  documents: Documents
-  settings(): Settings
-  /** Takes in the file at once. The home's other processes follow by themselves. */
-  reload(): Promise<void>
-  outbound: Outbound
-  model: Model
-  now(): number
-}
+export type PriceSyncParts = SyncParts & { model: Model }
 
 interface Proposal {
   id: string
@@ -92,8 +82,8 @@ export class PriceSync {
   }
 
   async #check(isAsked: boolean): Promise<SyncResult> {
-    const pages = await fetchPages(this.#parts.outbound, this.#parts.settings().config.sync.pricingUrl)
-    const isAccepted = this.#parts.settings().synced.acceptedPages === digestOf(pages) && !isAsked
+    const pages = await fetchPages(this.#parts.outbound, this.#parts.live.current.config.sync.pricingUrl)
+    const isAccepted = this.#parts.live.current.synced.acceptedPages === digestOf(pages) && !isAsked
     const novelties = isAccepted ? [] : pages.flatMap(({ novelty }) => novelty ?? [])
     const read = pages.flatMap(({ sheet }) => sheet ?? [])
     const isReadable = read.length === pages.length
@@ -135,9 +125,9 @@ export class PriceSync {
     { method, isAsked, novelties }: { method: PriceUpdate['method']; isAsked: boolean; novelties: Message[] },
   ): Promise<SyncResult> {
     // Another process of the home may just have stored the same changes.
-    await this.#parts.reload()
+    await this.#parts.live.reload()
     const nowMs = this.#parts.now()
-    const { synced } = this.#parts.settings()
+    const { synced } = this.#parts.live.current
     const { found, notices: doubts } = this.#compare(sheets, nowMs)
     const undone = synced.updates.filter(({ state }) => state === 'undone').flatMap(({ changes }) => changes)
     const wanted = found.filter(
@@ -169,13 +159,13 @@ export class PriceSync {
   }
 
   #compare(sheets: ListedPrices[], nowMs: number): Comparison {
-    const { prices, synced } = this.#parts.settings()
+    const { prices, synced } = this.#parts.live.current
     return compare(sheets, prices, nowMs, Math.max(confirmedAtMs(prices, synced), synced.comparedAtMs ?? 0))
   }
 
   /** Throws unless the update keeps its place among the prices that it changes. */
   #checkStart(update: PriceUpdate, fromMs: number): void {
-    const { previousMs, nextMs } = neighboursOf(update, this.#parts.settings().prices.data)
+    const { previousMs, nextMs } = neighboursOf(update, this.#parts.live.current.prices.data)
     if (fromMs <= previousMs) throw new InputError(msg('start_too_early', { limit: iso(previousMs) }))
     if (fromMs >= nextMs) throw new InputError(msg('start_too_late', { limit: iso(nextMs) }))
   }
@@ -184,7 +174,7 @@ export class PriceSync {
     return [...Map.groupBy(found, ({ fromMs }) => fromMs)].map(([fromMs, group]) => ({
       id: newId(),
       checkedAtMs: this.#parts.now(),
-      book: this.#parts.settings().prices.data.book.checked,
+      book: this.#parts.live.current.prices.data.book.checked,
       fromMs,
       dating: group[0]?.dating ?? 'checked',
       method,
@@ -194,20 +184,17 @@ export class PriceSync {
     }))
   }
 
+  /** It holds here at once. The home's other processes follow by themselves. */
   async #change(edit: (file: SyncedPrices) => unknown): Promise<void> {
-    await editSyncedPrices(this.#parts.documents, edit)
-    await this.#parts.reload()
+    await editSyncedPrices(this.#parts.live.documents, edit)
+    await this.#parts.live.reload()
   }
 }
 
 const iso = (ms: number) => new Date(ms).toISOString()
 const newId = () => randomBytes(4).toString('hex')
 
-function digestOf(pages: Fetched[]): string {
-  return createHash('sha256')
-    .update(pages.map(({ page }) => page.text).join())
-    .digest('hex')
-}
+const digestOf = (pages: Fetched[]) => hash('sha256', pages.map(({ page }) => page.text).join())
 
 function datedChanges(updates: PriceUpdate[]): DatedChange[] {
   return updates.flatMap(({ id, fromMs, dating, changes }) =>

@@ -1,0 +1,11 @@
+import type { Outbound } from '../base/outbound.ts'
+import type { LiveSettings } from '../home/live-settings.ts'
+
+/** What it takes to fetch prices and rates, and to keep them. */
+export interface SyncParts {
+  live: LiveSettings
+  outbound: Outbound
+  /** Holds the outbound proxy variables, and the keys that the config names. */
+  env: NodeJS.ProcessEnv
+  now: () => number
+}
