@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { orNull } from '../../proxy/base/errors.ts'
 import { type JsonObject, listOf, objectOf } from '../../proxy/base/json.ts'
 import { yamlOf } from '../../proxy/base/yaml.ts'
 import { anyRefuses } from '../../proxy/contract/budget-terms.ts'
@@ -16,9 +17,5 @@ export function filesRefuse(): boolean {
 }
 
 function contentOf(path: string): JsonObject {
-  try {
-    return objectOf(yamlOf(readFileSync(path, 'utf8')).toJS())
-  } catch {
-    return {}
-  }
+  return objectOf(orNull((): unknown => yamlOf(readFileSync(path, 'utf8')).toJS()))
 }

@@ -51,3 +51,12 @@ export function causeOf(error: unknown): string {
 export function isSystemError(error: unknown): error is Error {
   return error instanceof Error && 'syscall' in error
 }
+
+/** For a read whose failure means only that there is nothing to be had. */
+export function orNull<T>(read: () => T): T | null {
+  try {
+    return read()
+  } catch {
+    return null
+  }
+}

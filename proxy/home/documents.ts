@@ -2,7 +2,7 @@ import { hash } from 'node:crypto'
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { codeOf, InputError } from '../base/errors.ts'
+import { codeOf, InputError, orNull } from '../base/errors.ts'
 import { takeTurns } from '../base/in-turn.ts'
 import { type JsonObject, parseObject } from '../base/json.ts'
 import { detailOf, msg } from '../contract/messages/index.ts'
@@ -82,12 +82,11 @@ function documentAt(path: string, read: Document['read']): Document {
 
 /** Null if it is missing, cannot be read or holds no JSON object. */
 export function objectIn(document: Document): JsonObject | null {
-  try {
-    return parseObject(document.read() ?? '')
-  } catch {
-    return null
-  }
+  return parseObject(orNull(() => document.read()) ?? '')
 }
+
+/** The same for a file that we write. */
+export const readJsonFile = (path: string) => objectIn(ownDocument(path))
 
 export const jsonText = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`
 

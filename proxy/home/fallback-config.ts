@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Message } from '../base/errors.ts'
+import { type Message, orNull } from '../base/errors.ts'
 import { objectOf } from '../base/json.ts'
 import { yamlOf } from '../base/yaml.ts'
 import { anyRefuses } from '../contract/budget-terms.ts'
@@ -42,12 +42,4 @@ function soundParts(written: object, schema: z.ZodType<Config>): Config | null {
   const entries = Object.entries(written)
   const sound = entries.filter(([key]) => checked.issues.every(({ path }) => path[0] !== key))
   return sound.length < entries.length ? soundParts(Object.fromEntries(sound), schema) : null
-}
-
-function orNull<T>(read: () => T): T | null {
-  try {
-    return read()
-  } catch {
-    return null
-  }
 }

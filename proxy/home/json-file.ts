@@ -1,20 +1,11 @@
 import { randomBytes } from 'node:crypto'
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { codeOf } from '../base/errors.ts'
-import { type JsonObject, parseObject } from '../base/json.ts'
 import { OWNER_ONLY } from './paths.ts'
 
 const RENAME_TRIES = 10
-
-/** Null if the file is missing or holds no JSON object. */
-export function readJsonFile(path: string): Promise<JsonObject | null> {
-  return readFile(path).then(
-    (bytes) => parseObject(new TextDecoder().decode(bytes)),
-    () => null,
-  )
-}
 
 export function writeJsonFile(path: string, value: unknown, move = rename): Promise<void> {
   return replaceFile(path, `${JSON.stringify(value, null, 2)}\n`, move)

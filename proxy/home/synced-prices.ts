@@ -1,4 +1,4 @@
-import { InputError, type Message } from '../base/errors.ts'
+import { InputError, type Message, orNull } from '../base/errors.ts'
 import { parseObject } from '../base/json.ts'
 import { msg } from '../contract/messages/index.ts'
 import { SyncedPrices } from '../contract/price-sync.ts'
@@ -17,12 +17,9 @@ function parse(text: string | null): SyncedPrices | null {
 
 /** It never throws: a damaged file costs at most the changes that checks have found, and then says so. */
 export function loadSyncedPrices({ syncedPrices, copies }: Documents): LoadedPrices {
-  try {
-    const synced = parse(syncedPrices.read())
-    if (synced) return { synced, warning: null }
-  } catch {
-    // A file that cannot be opened is as good as a damaged one.
-  }
+  // A file that cannot be opened is as good as a damaged one.
+  const synced = orNull(() => parse(syncedPrices.read()))
+  if (synced) return { synced, warning: null }
   const copy = SyncedPrices.safeParse(copies && objectIn(copies.syncedPrices)).data
   return {
     synced: copy ?? SyncedPrices.parse({}),

@@ -7,7 +7,8 @@ import type { Message } from '../../base/errors.ts'
 import { packageFile } from '../../base/package-files.ts'
 import { WorkerClient } from '../../base/worker-client.ts'
 import { msg } from '../../contract/messages/index.ts'
-import { readJsonFile, writeJsonFile } from '../../home/json-file.ts'
+import { readJsonFile } from '../../home/documents.ts'
+import { writeJsonFile } from '../../home/json-file.ts'
 import type { Home } from '../../home/paths.ts'
 import { unreadStoreIn } from './log-file.ts'
 
@@ -33,7 +34,7 @@ export interface FirstImport {
 
 /** A warning for all history that the plugin's own imports could not read. */
 export async function skippedLogs(home: Home): Promise<Message[]> {
-  return Object.entries(Imports.parse(await readJsonFile(home.dshImports)))
+  return Object.entries(Imports.parse(readJsonFile(home.dshImports)))
     .flatMap(([folder, { skipped }]) => [unreadStoreIn(folder) ?? [], skipped ?? []].flat())
     .map((cause) => msg('log_skipped', { cause }))
 }
@@ -43,9 +44,9 @@ export async function skippedLogs(home: Home): Promise<Message[]> {
  * next start, and logs that were skipped are tried again after an upgrade.
  */
 export async function importHistoryOnce(home: Home, folder: string, nowMs: number): Promise<void> {
-  const save = async (state: z.infer<typeof State>) =>
-    writeJsonFile(home.dshImports, { ...(await readJsonFile(home.dshImports)), [folder]: state })
-  const known = Imports.parse(await readJsonFile(home.dshImports))[folder]
+  const save = (state: z.infer<typeof State>) =>
+    writeJsonFile(home.dshImports, { ...readJsonFile(home.dshImports), [folder]: state })
+  const known = Imports.parse(readJsonFile(home.dshImports))[folder]
   const { beforeMs, skipped } = known ?? { beforeMs: nowMs, skipped: existsSync(folder) ? null : [] }
   if (!known) await save({ beforeMs, skipped })
   if (skipped?.length === 0) return
