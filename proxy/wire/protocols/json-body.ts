@@ -1,4 +1,5 @@
 import { parseObject } from '../../base/json.ts'
+import type { ByteSink } from './decompress.ts'
 import { JsonMembers } from './json-members.ts'
 import type { Reader, Reading } from './reading.ts'
 
@@ -20,32 +21,24 @@ const MEMBERS = [
 ]
 
 /** Hands a reply that is one JSON object to a reader. */
-export class JsonBody {
-  readonly #reader: Reader
-  readonly #reading: Reading
-  #chunks: Buffer[] = []
-  #bytes = 0
-  #members: JsonMembers | undefined
-
-  constructor(reader: Reader, reading: Reading) {
-    this.#reader = reader
-    this.#reading = reading
-  }
-
-  write(chunk: Buffer): void {
-    this.#chunks.push(chunk)
-    this.#bytes += chunk.length
-    if (this.#bytes <= MAX_PARSED_BYTES) return
-    this.#members ??= new JsonMembers(MEMBERS)
-    for (const held of this.#chunks) this.#members.write(held)
-    this.#chunks = []
-  }
-
-  end(): void {
-    const skimmed = this.#members?.done ? this.#members.found : null
-    const body = this.#members ? skimmed : parseObject(Buffer.concat(this.#chunks).toString())
-    if (!body) return
-    this.#reader.body(this.#reading, body)
-    this.#reading.complete = this.#reading.outputIsFinal = true
+export function jsonBody(reader: Reader, reading: Reading): ByteSink {
+  const chunks: Buffer[] = []
+  let bytes = 0
+  let members: JsonMembers | undefined
+  return {
+    write(chunk) {
+      chunks.push(chunk)
+      bytes += chunk.length
+      if (bytes <= MAX_PARSED_BYTES) return
+      members ??= new JsonMembers(MEMBERS)
+      for (const held of chunks.splice(0)) members.write(held)
+    },
+    close() {
+      const skimmed = members?.done ? members.found : null
+      const body = members ? skimmed : parseObject(Buffer.concat(chunks).toString())
+      if (!body) return
+      reader.body(reading, body)
+      reading.complete = reading.outputIsFinal = true
+    },
   }
 }

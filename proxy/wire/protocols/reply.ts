@@ -1,8 +1,8 @@
 import type { Protocol } from '../../contract/record.ts'
 import { type ByteSink, decompress } from './decompress.ts'
 import { readers } from './endpoints.ts'
-import { EventStream } from './event-stream.ts'
-import { JsonBody } from './json-body.ts'
+import { eventStream } from './event-stream.ts'
+import { jsonBody } from './json-body.ts'
 import { Reading } from './reading.ts'
 
 /** White space, and the bytes of a byte order mark. */
@@ -23,12 +23,12 @@ export class Reply {
   readonly #protocol: Protocol
   readonly #contentType: string
   readonly #input: ByteSink
-  #body: EventStream | JsonBody | undefined
+  #body: ByteSink | undefined
 
   constructor(protocol: Protocol, { contentType, contentEncoding }: ReplyHeaders) {
     this.#protocol = protocol
     this.#contentType = contentType?.toLowerCase() ?? ''
-    const sink: ByteSink = { write: (chunk) => this.#read(chunk), close: () => this.#body?.end() }
+    const sink: ByteSink = { write: (chunk) => this.#read(chunk), close: () => this.#body?.close() }
     this.#input = decompress(contentEncoding, sink, () => this.abandon())
   }
 
@@ -55,13 +55,13 @@ export class Reply {
     const reader = readers[this.#protocol]
     if (first === OPEN_BRACE && !this.#contentType.includes('ndjson')) {
       this.format = 'json'
-      this.#body = new JsonBody(reader, this.reading)
+      this.#body = jsonBody(reader, this.reading)
     } else if (
       this.#contentType.includes('event-stream') ||
       (SSE_OPENINGS.has(first) && !/^(audio|image|video)\//.test(this.#contentType))
     ) {
       this.format = 'events'
-      this.#body = new EventStream(reader, this.reading)
+      this.#body = eventStream(reader, this.reading)
     } else {
       this.format = 'opaque'
     }
