@@ -2,20 +2,15 @@ import { InputError } from '../../base/errors.ts'
 import type { Interval } from '../../base/zone.ts'
 import { msg } from '../../contract/messages/index.ts'
 import { CURRENCIES, type Currency, DEEPSEEK } from '../../contract/record.ts'
+import type { Figures } from '../../contract/reports.ts'
 import type { Money } from '../../pricing/money.ts'
 import type { PriceList } from '../../pricing/price-list.ts'
 import type { Row } from './bill-file.ts'
 import { bucketOf, type Charge, itemOf } from './charges.ts'
 
-export interface Quantities {
-  requests: number
-  input: number
-  cacheRead: number
-  output: number
-  cost: Money | null
-}
+export type Quantities = Omit<Figures, 'cost'> & { cost: Money | null }
 
-export const noQuantities = (): Quantities => ({ requests: 0, input: 0, cacheRead: 0, output: 0, cost: 0n })
+const noQuantities = (): Quantities => ({ requests: 0, input: 0, cacheRead: 0, output: 0, cost: 0n })
 
 /** One model or tool in one bucket of time, as each side has it. */
 export interface BillLine extends Interval {
@@ -27,6 +22,11 @@ export interface BillLine extends Interval {
   hasOtherPrice: boolean
   /** The ledger's counts are partly estimated or unknown. */
   hasGuesses: boolean
+}
+
+export function emptyLine({ fromMs, toMs }: Interval, model: string, currency: Currency): BillLine {
+  const [billed, metered] = [noQuantities(), noQuantities()]
+  return { fromMs, toMs, model, currency, billed, metered, hasOtherPrice: false, hasGuesses: false }
 }
 
 export const cellKey = (fromMs: number, model: string) => `${fromMs} ${model}`
@@ -88,21 +88,12 @@ export function billedCells(
 
   const cells = new Map<string, BillLine>()
   for (const { key, group, lists, currency = usual } of groups) {
-    const [{ fromMs, toMs, item } = { fromMs: 0, toMs: 0, item: '' }] = group
-    const billed = noQuantities()
-    for (const { kind, count } of group) billed[kind === 'calls' ? 'requests' : kind] += count
-    billed.cost = group.reduce((sum, { count, price }) => sum + BigInt(count) * price, 0n)
-    const hasOtherPrice = lists.some((list) => !list.includes(currency))
-    cells.set(key, {
-      fromMs,
-      toMs,
-      model: billedName(prices, item, fromMs),
-      currency,
-      billed,
-      metered: noQuantities(),
-      hasOtherPrice,
-      hasGuesses: false,
-    })
+    const [first = { fromMs: 0, toMs: 0, item: '' }] = group
+    const cell = emptyLine(first, billedName(prices, first.item, first.fromMs), currency)
+    for (const { kind, count } of group) cell.billed[kind === 'calls' ? 'requests' : kind] += count
+    cell.billed.cost = group.reduce((sum, { count, price }) => sum + BigInt(count) * price, 0n)
+    cell.hasOtherPrice = lists.some((list) => !list.includes(currency))
+    cells.set(key, cell)
   }
   return cells
 }

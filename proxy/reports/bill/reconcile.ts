@@ -2,24 +2,27 @@ import { InputError } from '../../base/errors.ts'
 import type { Interval } from '../../base/zone.ts'
 import { maskFingerprintOf } from '../../contract/fingerprint.ts'
 import { msg } from '../../contract/messages/index.ts'
-import { DEEPSEEK, perCurrency, UNKNOWN_TOKENS, USE_KINDS } from '../../contract/record.ts'
+import { DEEPSEEK, perCurrency, type Tokens, UNKNOWN_TOKENS, USE_KINDS } from '../../contract/record.ts'
 import type { Cause, Figures, ReconcileOptions, Reconciliation } from '../../contract/reports.ts'
 import { modelKeyOf } from '../../ledger/series-filter.ts'
 import type { Store } from '../../ledger/store.ts'
-import { costOf } from '../../pricing/cost.ts'
-import { formatMoney, type Money } from '../../pricing/money.ts'
+import { type Amounts, amountsOf, costOf } from '../../pricing/cost.ts'
+import { formatMoney } from '../../pricing/money.ts'
 import type { PriceList } from '../../pricing/price-list.ts'
-import { amountAt } from '../../pricing/rates.ts'
 import type { ReportContext } from '../context.ts'
 import { scan } from '../scan.ts'
 import { readBillFile } from './bill-file.ts'
-import { billedCells, billedName, type BillLine, cellKey, noQuantities, type Quantities } from './billed.ts'
+import { billedCells, billedName, type BillLine, cellKey, emptyLine, type Quantities } from './billed.ts'
 import { type Charge, chargeOf } from './charges.ts'
 
 const COUNTS = ['requests', 'input', 'cacheRead', 'output'] as const
 const TOOL_NAMES = { search: 'tool-search', fetch: 'tool-fetch', imageSearch: 'tool-image-search' }
 
 const iso = (ms: number) => new Date(ms).toISOString()
+const rangeOf = (buckets: Interval[]) => ({
+  fromMs: buckets[0]?.fromMs ?? 0,
+  toMs: buckets.at(-1)?.toMs ?? 0,
+})
 
 /** Compares DeepSeek's export with the ledger, bucket by bucket and model by model. Nothing of the file is kept. */
 export async function reconcile(
@@ -35,19 +38,15 @@ export async function reconcile(
   if (salt === null && options.key !== undefined) throw new InputError(msg('bill_key_in_collector'))
   const mask = options.key === undefined ? undefined : chooseKey(keys, options.key)
   const buckets = bucketsOf(all)
+  const range = rangeOf(buckets)
   const cells = billedCells(
     all.filter(({ key }) => mask === undefined || key.mask === mask),
     file.costs,
     prices,
     options.currency,
   )
-  await addMetered(
-    store,
-    prices,
-    buckets,
-    cells,
-    mask === undefined || salt === null ? undefined : maskFingerprintOf(salt, mask),
-  )
+  const keyMask = mask === undefined || salt === null ? undefined : maskFingerprintOf(salt, mask)
+  await addMetered(store, prices, buckets, cells, keyMask)
 
   const unmeteredIn = ({ fromMs, toMs }: Interval) =>
     store.notes?.countUnmetered({ fromMs, toMs, labels: { upstream: DEEPSEEK } }, null)[0]?.calls ?? 0
@@ -64,23 +63,19 @@ export async function reconcile(
     ({ billed, metered }) =>
       billed.cost !== metered.cost || COUNTS.some((name) => billed[name] !== metered[name]),
   )
-  const byEdge = Map.groupBy(
-    differing.flatMap((cell) =>
-      [cell.fromMs, cell.toMs].map((ms) => ({ edge: cellKey(ms, cell.model), cell })),
-    ),
-    ({ edge }) => edge,
-  )
-  const neighboursOf = ({ fromMs, toMs, model }: BillLine) =>
-    [fromMs, toMs].flatMap((ms) => byEdge.get(cellKey(ms, model)) ?? []).map(({ cell }) => cell)
+  const byStart = new Map(differing.map((cell) => [cellKey(cell.fromMs, cell.model), cell]))
+  const byEnd = new Map(differing.map((cell) => [cellKey(cell.toMs, cell.model), cell]))
+  const neighboursOf = ({ fromMs, toMs, model }: BillLine) => [
+    byEnd.get(cellKey(fromMs, model)),
+    byStart.get(cellKey(toMs, model)),
+  ]
   return {
-    from: iso(buckets[0]?.fromMs ?? 0),
-    to: iso(buckets.at(-1)?.toMs ?? 0),
+    from: iso(range.fromMs),
+    to: iso(range.toMs),
     billed: sum('billed'),
     metered: sum('metered'),
     compared: sorted.length,
-    unmetered: store.notes
-      ? unmeteredIn({ fromMs: buckets[0]?.fromMs ?? 0, toMs: buckets.at(-1)?.toMs ?? 0 })
-      : null,
+    unmetered: store.notes ? unmeteredIn(range) : null,
     differences: differing.map((cell) => ({
       from: iso(cell.fromMs),
       to: iso(cell.toMs),
@@ -130,7 +125,6 @@ async function addMetered(
   keyMask: string | undefined,
 ): Promise<void> {
   const [{ currency: usual } = { currency: 'USD' as const }] = cells.values()
-  const range = { fromMs: buckets[0]?.fromMs ?? 0, toMs: buckets.at(-1)?.toMs ?? 0 }
   let at = 0
   // The scan asks in order of time.
   const spanAt = (ms: number) => {
@@ -138,7 +132,7 @@ async function addMetered(
     return { span: String(at), endMs: buckets[at]?.toMs ?? Infinity }
   }
   for (const { line, span, atMs } of await scan(store.sums, prices, {
-    range,
+    range: rangeOf(buckets),
     labels: { upstream: DEEPSEEK },
     apart: keyMask === undefined ? [] : ['keyMask'],
     spanAt,
@@ -146,18 +140,10 @@ async function addMetered(
     const { series, measures, tariff } = line
     const bucket = buckets[Number(span)]
     if (!bucket || !series.billable || (keyMask !== undefined && series.keyMask !== keyMask)) continue
-    const add = (model: string, counts: Partial<Quantities>, costIn: (cell: BillLine) => Money | null) => {
+    const add = (model: string, counts: Partial<Quantities>, amounts: Amounts) => {
       const key = cellKey(bucket.fromMs, model)
-      const cell = cells.get(key) ?? {
-        ...bucket,
-        model,
-        currency: usual,
-        billed: noQuantities(),
-        metered: noQuantities(),
-        hasOtherPrice: false,
-        hasGuesses: false,
-      }
-      const cost = costIn(cell)
+      const cell = cells.get(key) ?? emptyLine(bucket, model, usual)
+      const cost = amounts[cell.currency]
       // A bill need not list what is free.
       if (!cells.has(key) && cost === 0n && counts.input === undefined) return
       cells.set(key, cell)
@@ -167,12 +153,7 @@ async function addMetered(
         cost === null ? (wasEmpty ? null : cell.metered.cost) : (cell.metered.cost ?? 0n) + cost
       cell.hasGuesses ||= series.usage !== 'reported'
     }
-    const priceOf =
-      (tokens: typeof UNKNOWN_TOKENS, uses = {}) =>
-      ({ currency }: BillLine) => {
-        const rates = tariff.rates[currency]
-        return rates && series.usage !== 'none' ? amountAt(rates, tokens, uses) : null
-      }
+    const priceOf = (tokens: Tokens, uses = {}) => amountsOf({ ...series, tokens, uses }, tariff)
     const isTool = series.protocol === 'search' || series.protocol === 'fetch'
     for (const use of USE_KINDS) {
       if (measures[use] > 0)
@@ -193,17 +174,14 @@ async function addMetered(
   }
 }
 
-function causeOf(cell: BillLine, neighbours: BillLine[], unmetered: number): Cause {
+function causeOf(cell: BillLine, neighbours: (BillLine | undefined)[], unmetered: number): Cause {
   const excess = ({ billed, metered }: BillLine, name: (typeof COUNTS)[number]) =>
     billed[name] - metered[name]
   if (COUNTS.every((name) => excess(cell, name) === 0))
     return cell.hasOtherPrice ? 'price' : cell.hasGuesses ? 'cancelled' : 'boundary'
-  if (
-    neighbours.some(
-      (other) => other !== cell && COUNTS.every((name) => excess(cell, name) + excess(other, name) === 0),
-    )
-  )
-    return 'boundary'
+  const makesUpForIt = (other?: BillLine) =>
+    other && COUNTS.every((name) => excess(cell, name) + excess(other, name) === 0)
+  if (neighbours.some(makesUpForIt)) return 'boundary'
   if (cell.hasGuesses && cell.billed.requests > 0 && excess(cell, 'requests') <= 0) return 'cancelled'
   // More missing requests than went unmetered means that some did go around the proxy.
   if (unmetered > 0 && excess(cell, 'requests') > 0 && excess(cell, 'requests') <= unmetered)
