@@ -5,7 +5,7 @@ import { CHANNEL, type Feed } from '../../proxy/contract/feed.ts'
 import { errorBodyOf, msg } from '../../proxy/contract/messages/index.ts'
 import type { Connection } from '../../proxy/contract/plugin.ts'
 import type { FetchRoute } from './dsh.ts'
-import { fetchLocally } from './loopback.ts'
+import { askMeter } from './loopback.ts'
 
 const BATCH_MS = 60
 const HEARTBEAT_MS = 25_000
@@ -110,18 +110,12 @@ export class Channel {
     try {
       const connection = await this.#connection()
       if (!connection) throw new Error('down')
-      const response = await fetchLocally(
-        `${connection.url}/wiremeter/api/${name}${new URL(request.url).search}`,
-        {
-          method: request.method,
-          headers: {
-            authorization: `Bearer ${connection.token}`,
-            'content-type': request.headers.get('content-type') ?? 'text/plain',
-          },
-          signal: request.signal,
-          ...(request.method === 'POST' && { body: await request.arrayBuffer() }),
-        },
-      )
+      const response = await askMeter(connection, name + new URL(request.url).search, {
+        method: request.method,
+        headers: { 'content-type': request.headers.get('content-type') ?? 'text/plain' },
+        signal: request.signal,
+        ...(request.method === 'POST' && { body: await request.arrayBuffer() }),
+      })
       const described = [...response.headers].filter(
         ([header]) => header === 'content-type' || header === 'content-disposition',
       )

@@ -1,7 +1,7 @@
 import { countOf, objectOf } from '../../proxy/base/json.ts'
 import type { Connection } from '../../proxy/contract/plugin.ts'
 import type { Tool } from './dsh.ts'
-import { fetchLocally } from './loopback.ts'
+import { askMeter } from './loopback.ts'
 
 const DOWN = 'The meter has no figures at the moment.'
 
@@ -23,10 +23,7 @@ export function explainTool(connection: () => Promise<Connection | null>): Tool 
         session: agent.session.id,
         turn: String(countOf(objectOf(args).turn) ?? ''),
       })
-      const answer = await fetchLocally(`${meter.url}/wiremeter/api/findings?${query.toString()}`, {
-        headers: { authorization: `Bearer ${meter.token}` },
-        signal,
-      }).then(
+      const answer = await askMeter(meter, `findings?${query.toString()}`, { signal }).then(
         (response) => response.json(),
         () => null,
       )

@@ -12,7 +12,7 @@ import { Channel, type ForwardedRoute } from './channel.ts'
 import type { Context, Session, SessionEvent } from './dsh.ts'
 import { Holds } from './holds.ts'
 import { leaveNote } from './home.ts'
-import { fetchLocally } from './loopback.ts'
+import { askMeter } from './loopback.ts'
 import { ModelCalls } from './model-calls.ts'
 import { PendingNotes } from './pending-notes.ts'
 import { providersOf } from './providers.ts'
@@ -149,9 +149,7 @@ export class Host {
   async #hold(session: string | null): Promise<void> {
     const meter = await this.#supervisor.connection()
     if (!meter || session === null) throw new InputError(msg('meter_down'))
-    const reply = await fetchLocally(`${meter.url}/wiremeter/api/overview`, {
-      headers: { authorization: `Bearer ${meter.token}` },
-    })
+    const reply = await askMeter(meter, 'overview')
     const { period, nextSwitch } = objectOf(await reply.json())
     const { atMs } = objectOf(nextSwitch)
     if (period !== 'peak' || typeof atMs !== 'number') throw new InputError(msg('off_peak_already'))

@@ -1,6 +1,7 @@
 import { Agent, type IncomingMessage, request as httpRequest } from 'node:http'
 import { Readable } from 'node:stream'
 import { codeOf } from '../../proxy/base/errors.ts'
+import type { Connection } from '../../proxy/contract/plugin.ts'
 
 const NEVER_SENT = new Set([
   'ECONNREFUSED',
@@ -52,4 +53,15 @@ export async function fetchLocally(url: string, init: RequestInit = {}): Promise
     statusText,
     headers: headersOf(reply),
   })
+}
+
+/** Calls the worker's API, with its token. */
+export function askMeter(
+  { url, token }: Connection,
+  path: string,
+  init: RequestInit = {},
+): Promise<Response> {
+  const headers = new Headers(init.headers)
+  headers.set('authorization', `Bearer ${token}`)
+  return fetchLocally(`${url}/wiremeter/api/${path}`, { ...init, headers })
 }
