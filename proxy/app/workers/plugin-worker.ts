@@ -40,14 +40,11 @@ function publicPortOf(app: App, onState: (state: PublicPort) => void) {
   const inTurn = takeTurns()
   const port = PortVariables.safeParse(environment).data?.WIREMETER_PORT ?? DEFAULT_PORT
   let opened: OpenPort | undefined
-  async function open(): Promise<OpenPort> {
-    return app.ports.open({
-      host: parseInput(PortVariables, environment).WIREMETER_HOST,
-      port,
-      portOption: 'WIREMETER_PORT',
-    })
+  const open = async () => {
+    const host = parseInput(PortVariables, environment).WIREMETER_HOST
+    return app.ports.open({ host, port, portOption: 'WIREMETER_PORT' })
   }
-  const follow = () =>
+  return () =>
     inTurn(async () => {
       let error: Message | null = null
       if (app.configuration.preferences.current.publicPort) {
@@ -58,7 +55,6 @@ function publicPortOf(app: App, onState: (state: PublicPort) => void) {
       }
       onState({ port, url: opened?.url ?? null, error })
     })
-  return follow
 }
 
 async function start(host: Rpc<HostCalls>): Promise<WorkerCalls> {

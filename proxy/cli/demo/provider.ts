@@ -1,7 +1,7 @@
-import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { setTimeout as delay } from 'node:timers/promises'
+import { listenOn } from '../../api/listen.ts'
 import { nameOf, parseObject } from '../../base/json.ts'
 import { roughTokens } from '../../contract/rough-tokens.ts'
 import { protocolOf } from '../../wire/protocols/endpoints.ts'
@@ -54,9 +54,6 @@ export async function startSimulatedProvider(): Promise<{ url: string; close(): 
   const server = createServer(
     (request, response) => void answer(request, response).catch(() => response.destroy()),
   )
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const address = server.address()
-  if (address === null || typeof address === 'string')
-    throw new Error('The simulated provider has no TCP address.')
+  const address = await listenOn(server, { host: '127.0.0.1', port: 0 })
   return { url: localUrl(address), close: () => server.close().closeAllConnections() }
 }

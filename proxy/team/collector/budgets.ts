@@ -59,24 +59,10 @@ export class TeamBudgets {
       asOfMs: count.asOfMs,
       timeZone: count.timeZone,
       throughSeq: count.seqByStream.get(`${member} ${stream}`) ?? 0,
-      budgets: budgetsOf(member, count).map(
-        ({
-          budget,
-          spend: { amount, window, requests, unseen, estimated, isConverted, oldestMs, decisiveMs },
-        }) => ({
-          budget,
-          spend: {
-            amount: formatMoney(amount),
-            fromMs: window.fromMs,
-            requests,
-            unseen,
-            estimated,
-            isConverted,
-            oldestMs,
-            decisiveMs,
-          },
-        }),
-      ),
+      budgets: budgetsOf(member, count).map(({ budget, spend: { amount, window, ...counts } }) => ({
+        budget,
+        spend: { ...counts, amount: formatMoney(amount), fromMs: window.fromMs },
+      })),
     }
   }
 

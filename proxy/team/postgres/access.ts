@@ -68,14 +68,11 @@ export class SharedCodes implements Codes {
 
   async redeem(code: unknown): Promise<boolean> {
     if (typeof code !== 'string') return false
-    return (
-      (
-        await this.#database.query(
-          'DELETE FROM codes WHERE digest = $1 AND until >= now() RETURNING digest',
-          [digestOfKey(code)],
-        )
-      ).length > 0
+    const redeemed = await this.#database.query(
+      'DELETE FROM codes WHERE digest = $1 AND until >= now() RETURNING digest',
+      [digestOfKey(code)],
     )
+    return redeemed.length > 0
   }
 }
 
