@@ -1,5 +1,6 @@
 import { appendFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { orNull } from '../base/errors.ts'
 import { removeSync } from '../base/remove.ts'
 import { folderName } from '../contract/journal-names.ts'
 import type { Note } from '../contract/notes.ts'
@@ -11,7 +12,7 @@ import {
   isDoneLine,
   isOpenLine,
   noteIn,
-  ownersIn,
+  journalsIn,
   readLines,
   segmentsIn,
 } from './journal/format.ts'
@@ -46,41 +47,28 @@ export class JournalMerger {
 
   /** Recovers the journals of dead processes, and with `live` folds those of running ones too. */
   mergeOthers({ except, live }: { except?: string; live: boolean }): void {
-    for (const owner of ownersIn(this.#journals)) {
+    for (const { owner, folder } of journalsIn(this.#journals)) {
       if (owner === except) continue
-      const lock = this.#lockIfDead(owner)
-      if (lock) this.#recover(owner, lock)
+      const lock = orNull(() => lockIfDead(folder))
+      if (lock) this.#recover(owner, folder, lock)
       else if (live) this.mergeOwn(owner)
     }
   }
 
   /** Takes in all that the journals hold, and leaves them as they are. */
   copyAll(): void {
-    for (const owner of ownersIn(this.#journals)) {
-      const folder = join(this.#journals, folderName(owner))
+    for (const { owner, folder } of journalsIn(this.#journals)) {
       const segments = segmentsIn(folder)
       for (const segment of segments) this.#foldSegment(owner, segment)
-      if (!isLocked(folder)) this.#store.add(unfinishedIn(segments.map((segment) => join(folder, segment))))
+      if (!isLocked(folder)) this.#store.add(unfinishedIn(folder, segments))
     }
   }
 
-  #lockIfDead(owner: string): Lock | null {
-    const folder = join(this.#journals, folderName(owner))
-    try {
-      const mayBeStarting =
-        segmentsIn(folder).length === 0 && Date.now() - statSync(folder).mtimeMs < YOUNG_FOLDER_MS
-      return mayBeStarting ? null : lockJournal(folder)
-    } catch {
-      return null
-    }
-  }
-
-  #recover(owner: string, lock: Lock): void {
-    const folder = join(this.#journals, folderName(owner))
+  #recover(owner: string, folder: string, lock: Lock): void {
     const segments = segmentsIn(folder)
     try {
       for (const segment of segments) this.#keepDamaged(this.#foldSegment(owner, segment))
-      this.#store.add(unfinishedIn(segments.map((segment) => join(folder, segment))))
+      this.#store.add(unfinishedIn(folder, segments))
       for (const segment of segments) removeSync(join(folder, segment))
       this.#store.forgetMarks(owner, segments.at(-1) ?? '')
     } finally {
@@ -115,19 +103,22 @@ export class JournalMerger {
   }
 }
 
-/** The requests that the processes of a home are relaying now. A journal's newest segment has them all. */
-export function openRequests(journals: string): Facts[] {
-  return ownersIn(journals).flatMap((owner) => {
-    const folder = join(journals, folderName(owner))
-    const newest = segmentsIn(folder).at(-1)
-    return newest === undefined ? [] : unfinishedIn([join(folder, newest)])
-  })
+/** Throws if a running process holds the journal. */
+function lockIfDead(folder: string): Lock | null {
+  const mayBeStarting =
+    segmentsIn(folder).length === 0 && Date.now() - statSync(folder).mtimeMs < YOUNG_FOLDER_MS
+  return mayBeStarting ? null : lockJournal(folder)
 }
 
-function unfinishedIn(segments: string[]): Facts[] {
+/** The requests that the processes of a home are relaying now. A journal's newest segment has them all. */
+export function openRequests(journals: string): Facts[] {
+  return journalsIn(journals).flatMap(({ folder }) => unfinishedIn(folder, segmentsIn(folder).slice(-1)))
+}
+
+function unfinishedIn(folder: string, segments: string[]): Facts[] {
   const lastLines = new Map<string, string>()
-  for (const path of segments) {
-    for (const line of readLines(path, 0).lines) {
+  for (const segment of segments) {
+    for (const line of readLines(join(folder, segment), 0).lines) {
       const id = idIn(line)
       if (isOpenLine(line)) lastLines.set(id, line)
       else if (isDoneLine(line)) lastLines.delete(id)
@@ -138,9 +129,8 @@ function unfinishedIn(segments: string[]): Facts[] {
 
 /** Finished requests in all journals, folded or not. */
 export function countFinished(journals: string): number {
-  const segments = ownersIn(journals).flatMap((owner) => {
-    const folder = join(journals, folderName(owner))
-    return segmentsIn(folder).map((segment) => join(folder, segment))
-  })
+  const segments = journalsIn(journals).flatMap(({ folder }) =>
+    segmentsIn(folder).map((segment) => join(folder, segment)),
+  )
   return segments.reduce((count, path) => count + readLines(path, 0).lines.filter(isDoneLine).length, 0)
 }

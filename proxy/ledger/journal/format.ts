@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs'
+import { join } from 'node:path'
 import { codeOf } from '../../base/errors.ts'
 import { objectOf, parseObject } from '../../base/json.ts'
 import { JOURNAL_FORMAT } from '../../contract/journal-names.ts'
@@ -40,8 +41,11 @@ function namesIn(folder: string, pattern: RegExp): string[] {
 }
 
 /** Journals of another format are left for the version that wrote them. */
-export const ownersIn = (journals: string) =>
-  namesIn(journals, OWNER).map((name) => name.slice(JOURNAL_FORMAT.length + 1))
+export const journalsIn = (journals: string) =>
+  namesIn(journals, OWNER).map((name) => ({
+    owner: name.slice(JOURNAL_FORMAT.length + 1),
+    folder: join(journals, name),
+  }))
 export const segmentsIn = (folder: string) => namesIn(folder, SEGMENT)
 
 /** Whole lines only: the last one may be half written. */

@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { folderName } from '../../contract/journal-names.ts'
 import type { Facts } from '../../contract/record.ts'
 import {
   bodyBytesIn,
@@ -7,7 +6,7 @@ import {
   idIn,
   isDoneLine,
   isOpenLine,
-  ownersIn,
+  journalsIn,
   readLines,
   segmentsIn,
 } from './format.ts'
@@ -39,11 +38,11 @@ export class JournalTail {
   }
 
   poll(): void {
-    const owners = ownersIn(this.#journals).filter((owner) => owner !== this.#owner)
+    const others = journalsIn(this.#journals).filter(({ owner }) => owner !== this.#owner)
     for (const [owner, { open }] of this.#places)
-      if (!owners.includes(owner) && this.#places.delete(owner)) this.#events.lost(open)
-    for (const owner of owners) {
-      const folder = join(this.#journals, folderName(owner))
+      if (!others.some((other) => other.owner === owner) && this.#places.delete(owner))
+        this.#events.lost(open)
+    for (const { owner, folder } of others) {
       const segment = segmentsIn(folder).at(-1)
       const place = this.#places.get(owner)
       if (place && place.segment === segment) this.#readOn(join(folder, segment), place)
