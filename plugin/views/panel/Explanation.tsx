@@ -45,7 +45,7 @@ export function Explanation({ session, task }: { session: string; task: Task }) 
       {failure && <p>{describeChecks(task, t.language)}</p>}
       <div className="wm-actions">
         <Button onClick={() => (call ? call.abort() : void store.drafts.write(name, t.locale))}>
-          {call ? words.stop : kept ? words.redo : words.explain}
+          {call ? t.budgets.cancel : kept ? words.redo : words.explain}
         </Button>
         {kept && !call && <Button onClick={() => run(forget)}>{words.delete}</Button>}
         <span className="wm-hint">

@@ -114,10 +114,10 @@ function Update({ id, fromMs, dating, changes, onEdit }: PriceUpdate & { onEdit:
           defaultValue={shownStart}
         />
         <Button type="submit" disabled={isBusy}>
-          {words.save}
+          {t.budgets.save}
         </Button>
         <Button disabled={isBusy} onClick={() => edit({ undo: true })}>
-          {words.undo}
+          {t.budgets.undo}
         </Button>
       </div>
       <Notices notices={[error]} />

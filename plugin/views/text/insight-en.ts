@@ -22,7 +22,6 @@ export const insightEn = {
 
   explain: 'Explain',
   redo: 'Explain again',
-  stop: 'Cancel',
   delete: 'Delete',
   explainHint: 'One small model call',
   byModel: 'Written by a model',
@@ -46,6 +45,4 @@ export const insightEn = {
   was: (rates: string) => `Was: ${rates}`,
   now: (rates: string) => `Now: ${rates}`,
   startInUtc: 'Start, UTC',
-  save: 'Save',
-  undo: 'Undo',
 }

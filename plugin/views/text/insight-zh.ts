@@ -22,7 +22,6 @@ export const insightZh: typeof insightEn = {
 
   explain: '解释',
   redo: '重新解释',
-  stop: '取消',
   delete: '删除',
   explainHint: '调用一次小模型',
   byModel: '由模型撰写',
@@ -45,6 +44,4 @@ export const insightZh: typeof insightEn = {
   was: (rates) => `原为：${rates}`,
   now: (rates) => `现为：${rates}`,
   startInUtc: '开始时间（UTC）',
-  save: '保存',
-  undo: '撤销',
 }
