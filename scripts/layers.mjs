@@ -10,6 +10,7 @@ const PROXY = [
   'home',
   'wire/protocols',
   'wire/prompt',
+  'wire/clients',
   'wire/relay',
   'wire/meter',
   'wire/gateway',

@@ -126,6 +126,12 @@ export const COST: Board = {
           query: cost.increase(RANGE).total('upstream', 'model', 'currency'),
         }),
         ranking({
+          title: 'By client',
+          description: 'The program that made the calls, by its user agent.',
+          unit: 'money',
+          query: metric('clientCost').where(chosen).increase(RANGE).total('client', 'currency'),
+        }),
+        ranking({
           title: 'By period',
           description: '"flat" is what has one price at all hours.',
           unit: 'money',

@@ -162,7 +162,12 @@ interface Call {
 /** A label that the caller has set itself stands. */
 function withLabels(headers: Headers, labels: Labels, purpose: string): Headers {
   const labelled = new Headers(headers)
-  for (const [name, value] of Object.entries({ ...labels, purpose })) {
+  for (const [name, value] of Object.entries({
+    ...labels,
+    turn: labels.turn ?? 'none',
+    purpose,
+    client: 'dsh',
+  })) {
     const header = `x-wiremeter-${name}`
     if (value !== null && !labelled.has(header))
       labelled.set(header, encodeURIComponent(String(value).toWellFormed()))

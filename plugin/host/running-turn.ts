@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto'
 import { parseObject } from '../../proxy/base/json.ts'
 import type { Activity } from '../../proxy/contract/feed.ts'
 import type { Turn } from '../../proxy/contract/notes.ts'
@@ -17,9 +16,6 @@ export class RunningTurn {
   readonly #tools = new Map<string, { name: string; preview: string; sinceMs: number }>()
   /** The tool call that each open question is about. */
   readonly #approvals = new Map<string, string>()
-  readonly #arguments = new Map<string, string>()
-  /** Digests of each finished call with its result. */
-  readonly #seenCalls = new Set<string>()
   #wasAsked = false
   #lastEventMs = 0
   #retry: Extract<Activity, { kind: 'retry' }> | null = null
@@ -61,7 +57,7 @@ export class RunningTurn {
       this.note.toolMs += Math.max(time - this.#lastEventMs, 0)
     this.#lastEventMs = time
     if (type === 'tool/call') this.#startTool(data.callId ?? '', data.name ?? '', data.arguments ?? '', time)
-    else if (type === 'tool/result') this.#endTool(data.message ?? {})
+    else if (type === 'tool/result') this.#tools.delete(data.message?.toolCallId ?? '')
     else if (type === 'user/message' && data.source?.kind === 'user') this.#hear(textIn(data.content))
     else if (type === 'approval/asked') this.#approvals.set(data.id ?? '', data.callId ?? '')
     else if (type === 'approval/decided') this.#endApproval(data.id ?? '', time)
@@ -102,17 +98,6 @@ export class RunningTurn {
   #startTool(callId: string, name: string, args: string, time: number): void {
     this.#tools.set(callId, { name, preview: previewOf(args), sinceMs: time })
     this.note.toolCalls++
-    this.#arguments.set(callId, `${name} ${args}`)
-  }
-
-  #endTool({ toolCallId = '', isError, content }: NonNullable<SessionEvent['data']['message']>): void {
-    if (!this.#tools.delete(toolCallId)) return
-    if (isError) this.note.toolErrors++
-    // A call that is made again and finds something new is no waste.
-    const call = hash('sha1', JSON.stringify([this.#arguments.get(toolCallId), content]))
-    if (this.#seenCalls.has(call)) this.note.repeats++
-    this.#seenCalls.add(call)
-    this.#arguments.delete(toolCallId)
   }
 
   /** Only the message that starts a turn can be about the one before. */

@@ -59,6 +59,7 @@ export async function startApp(options: AppOptions) {
     await Promise.race([drained, delay(FAREWELL_MS, null, { ref: false })])
     ports.hangUp()
     await parts.member.close()
+    parts.labeller.sideCalls.close()
     await Promise.all([configuration.outbound.close(), parts.analyser.caughtUp()])
     await parts.bodies.close()
     return parts.storage.close()

@@ -12,6 +12,8 @@ export interface AppOptions extends SettingsSource, ListenAddress {
   /** Replaces Flash under DeepSeek's key, for explanations and new price pages. */
   model?: Model
   dsh?: DshProviders
+  /** This process is a `wiremeter run`. */
+  run?: { name: string }
   explainTimeoutMs?: number
   budgetWaitMs?: number
   teamPaceMs?: number

@@ -14,6 +14,7 @@ import type { BodyCalls } from '../wire/gateway/call.ts'
 import { Gateway } from '../wire/gateway/gateway.ts'
 import { Analyser } from '../wire/meter/analyser.ts'
 import { Fingerprints } from '../wire/meter/fingerprints.ts'
+import { Labeller } from '../wire/meter/labeller.ts'
 import { createMeter } from '../wire/meter/meter.ts'
 import { Relay } from '../wire/relay/relay.ts'
 import type { AppEvents } from './events.ts'
@@ -53,7 +54,8 @@ export function buildParts(options: AppOptions, ownUrl: Promise<URL>) {
   })
   const analyser = new Analyser(bodies, onFault)
   const storage = openStorage(home, configuration, events, () => analyser.caughtUp())
-  const { ledger, queries } = storage
+  const { ledger, queries, requestsBefore } = storage
+  const labeller = new Labeller({ analyser, requestsBefore })
 
   const member = new Member({
     home,
@@ -69,6 +71,7 @@ export function buildParts(options: AppOptions, ownUrl: Promise<URL>) {
     queries,
     configuration,
     now,
+    labeller,
     journals: home.journals,
     team: () => member.figures,
     keyOf: ({ via, headers }) => via?.key ?? fingerprints.of(headers).key,
@@ -100,7 +103,9 @@ export function buildParts(options: AppOptions, ownUrl: Promise<URL>) {
     analyser,
     fingerprints,
     onFault,
-    requestsBefore: storage.requestsBefore,
+    labeller,
+    requestsBefore,
+    run: options.run?.name,
     billedModel: (facts) => settings().prices.listedModel(facts, facts.startedAtMs),
     newId: (startedAtMs) => ledger.newId(startedAtMs),
     isPaused: () => configuration.preferences.current.paused,
@@ -124,6 +129,7 @@ export function buildParts(options: AppOptions, ownUrl: Promise<URL>) {
     keys,
     bodies,
     analyser,
+    labeller,
     storage,
     ledger,
     queries,

@@ -25,6 +25,7 @@ export function openStorage(
     imported: () => events.emit('figuresChanged'),
     checked: () => events.emit('ledgerChecked'),
   })
+  let recovered: Promise<void> | undefined
   const queries: Queries = {
     async ask(name, input, { view = configuration.view() } = {}) {
       await settled()
@@ -53,9 +54,11 @@ export function openStorage(
     ledger,
     queries,
     openExport,
-    /** It merges no journal first, so that a record can wait for it. */
-    requestsBefore: (session: string, toMs: number, limit: number) =>
-      thread.call('requestsBefore', session, toMs, limit),
+    /** So that a record can wait for it, it merges the journals only once, for what a crash has left in them. */
+    requestsBefore: async (session: string, toMs: number, limit: number) => {
+      await (recovered ??= ledger.sync())
+      return thread.call('requestsBefore', session, toMs, limit)
+    },
     close: () => ledger.close().finally(() => thread.close()),
   }
 }

@@ -6,3 +6,8 @@ export function addDays(date: string, days: number): string {
 export function lastDayOf(month: string): string {
   return addDays(`${addDays(`${month}-01`, 31).slice(0, 7)}-01`, -1)
 }
+
+/** The first day of a date's week. */
+export function mondayOf(date: string): string {
+  return addDays(date, -((new Date(date).getUTCDay() + 6) % 7))
+}

@@ -5,11 +5,11 @@ import type { Allowance, AllowRequest, BudgetStatus } from '../contract/budgets.
 import { msg } from '../contract/messages/index.ts'
 import type { Facts } from '../contract/record.ts'
 import { covers } from '../pricing/debits.ts'
-import type { Arrival, Gate } from '../wire/relay/observer.ts'
+import type { Gate } from '../wire/relay/observer.ts'
 import { allowanceFor, isFor, replaceAllowances } from './allowances.ts'
 import type { Count, SessionLabels } from './count.ts'
 import { type CountParts, Counts } from './counts.ts'
-import { BudgetGate } from './gate.ts'
+import { BudgetGate, type GateParts } from './gate.ts'
 import { rulesOf } from './rules.ts'
 import { levelOf, type Standing, statusOf } from './status.ts'
 import { warningOf } from './words.ts'
@@ -17,10 +17,8 @@ import { warningOf } from './words.ts'
 /** Under traffic, so that a warning knows what has left a rolling window and what other processes have spent. */
 const RELOAD_MS = 60_000
 
-export interface BudgetParts extends CountParts {
-  keyOf(arrival: Arrival): string | null
+export interface BudgetParts extends CountParts, Omit<GateParts, 'counts' | 'prices'> {
   onWarning(message: string): void
-  deadlineMs?: number
 }
 
 /** The budgets of a running proxy, fed with the requests of its whole home. */

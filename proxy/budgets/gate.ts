@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import { covers, coversLabels, type Rule, type Subject } from '../pricing/debits.ts'
 import type { PriceList } from '../pricing/price-list.ts'
-import { labelsOf } from '../wire/meter/labels.ts'
+import type { Labeller } from '../wire/meter/labeller.ts'
 import { modelIn } from '../wire/meter/request-copy.ts'
 import { protocolOf } from '../wire/protocols/endpoints.ts'
 import type { Arrival, Verdict } from '../wire/relay/observer.ts'
@@ -23,10 +23,15 @@ const TAIL_BYTES = 4 * 1024 * 1024
 
 export interface GateParts {
   counts: Counts
+  labeller: Labeller
   prices(): PriceList
   keyOf(arrival: Arrival): string | null
   deadlineMs?: number
 }
+
+/** A team's budget concerns only the projects that are shared with it. */
+const needsProject = ({ action, project, shared }: Rule) =>
+  action === 'refuse' && (project !== undefined || Array.isArray(shared))
 
 /** Decides whether the budgets that refuse let a request through. */
 export class BudgetGate {
@@ -58,11 +63,16 @@ export class BudgetGate {
   }
 
   check(arrival: Arrival): Verdict {
-    const { counts, deadlineMs = DEADLINE_MS } = this.#parts
+    const { counts, labeller, deadlineMs = DEADLINE_MS } = this.#parts
     const protocol = protocolOf(arrival.method, arrival.target, arrival.isUpgrade)
     if (protocol === null) return null
     const { body, arrivedMs, upstream, startedAtMs: nowMs } = arrival
-    const labels = labelsOf(arrival.headers)
+    const timeLeftMs = arrivedMs + deadlineMs - performance.now()
+    const inTime = (...waits: Promise<void>[]) =>
+      Promise.race([...waits, delay(timeLeftMs, undefined, { ref: false })])
+    const looking = timeLeftMs > 0 && counts.rules.some(needsProject) && labeller.findProject(arrival)
+    if (looking) return inTime(looking)
+    const labels = labeller.knownOf(arrival)
     const subject: Subject = {
       ...labels,
       upstream,
@@ -71,12 +81,7 @@ export class BudgetGate {
       requestedModel: null,
     }
     const caller = JSON.stringify([labels.session, subject.key, upstream])
-    const timeLeftMs = arrivedMs + deadlineMs - performance.now()
-    const load = (those: Count[]) =>
-      Promise.race([
-        ...those.map((count) => counts.load(count)),
-        delay(timeLeftMs, undefined, { ref: false }),
-      ])
+    const load = (those: Count[]) => inTime(...those.map((count) => counts.load(count)))
 
     counts.catchUp()
     const own = counts.of(labels)

@@ -19,7 +19,16 @@ import {
 } from './reports.ts'
 import { Batch, type Receipt } from './shipping.ts'
 import { JoinRequest, type Membership, TeamQuery, type TeamReport } from './team.ts'
-import { ExportQuery, Range, type RequestsPage, RequestsQuery, type Usage, UsageQuery } from './usage.ts'
+import {
+  ExportQuery,
+  Range,
+  type RequestsPage,
+  RequestsQuery,
+  type SessionList,
+  SessionsQuery,
+  type Usage,
+  UsageQuery,
+} from './usage.ts'
 import {
   type Overview,
   OverviewQuery,
@@ -67,6 +76,7 @@ const report = <In, Out>(input: In, _output: z.ZodType<Out>) => ({
 export const API = {
   requests: report(RequestsQuery, answer<RequestsPage>()),
   usage: report(UsageQuery, answer<Usage>()),
+  sessions: report(SessionsQuery, answer<SessionList>()),
   summary: report(InZone, answer<Summary>()),
   speeds: report(Range, answer<Speeds>()),
   live: report(InZone, answer<Live>()),

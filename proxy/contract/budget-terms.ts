@@ -3,7 +3,7 @@
 import { listOf, objectOf } from '../base/json.ts'
 
 export const NAMED_PERIODS = ['session', 'day', 'week', 'month'] as const
-export const BUDGET_SCOPES = ['project', 'key', 'upstream', 'model', 'member'] as const
+export const BUDGET_SCOPES = ['project', 'client', 'key', 'upstream', 'model', 'member'] as const
 export type BudgetScope = (typeof BUDGET_SCOPES)[number]
 
 const UNIT_MS: Record<string, number | undefined> = { m: 60_000, h: 3_600_000, d: 86_400_000 }

@@ -32,6 +32,7 @@ export const Budget = z
     action: word(['warn', 'refuse']).default('warn'),
     /** A project's whole label, or its folder's name. */
     project: Label.optional(),
+    client: Label.optional(),
     /** The name of a gateway key, or the fingerprint of a provider's. */
     key: Label.optional(),
     upstream: Label.optional(),

@@ -13,9 +13,9 @@ export const Turn = z.object({
   /** Time in which at least one tool was running. */
   toolMs: Count,
   toolCalls: Count,
-  toolErrors: Count,
-  /** Tool calls with the same name, arguments and result as an earlier one of the turn. */
-  repeats: Count,
+  /** These two are in stored turns whose records have no such counts. */
+  toolErrors: Count.default(0),
+  repeats: Count.default(0),
   retries: Count,
   /** The user's message says that the turn before went wrong. */
   corrects: z.boolean().default(false),

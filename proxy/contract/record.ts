@@ -23,6 +23,7 @@ export const PROTOCOLS = [
 ] as const
 export const TOKEN_KINDS = ['input', 'cacheRead', 'cacheWrite', 'output', 'reasoning'] as const
 export const USE_KINDS = ['search', 'fetch', 'imageSearch'] as const
+export const TOOL_COUNTS = ['toolResults', 'toolErrors', 'toolRepeats'] as const
 
 /** The tools that have an API of their own, billed per call. */
 export const DIRECT_TOOLS = ['search', 'fetch'] as const
@@ -139,6 +140,13 @@ export const Facts = z.object({
   failedOver: z.boolean().default(false),
   /** The budget that refused it. */
   budget: Text.nullable().default(null),
+  client: Text.nullable().default(null),
+  /** The name of the `wiremeter run` that it was a part of. */
+  run: Text.nullable().default(null),
+  /** The tools' results that it was the first to send, those that failed, and those that repeat an earlier call's. */
+  toolResults: Count.nullable().default(null),
+  toolErrors: Count.nullable().default(null),
+  toolRepeats: Count.nullable().default(null),
 })
 export type Facts = z.infer<typeof Facts> & {
   /** Only in a collector, which knows it by the key that the record came with. */

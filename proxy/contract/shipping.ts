@@ -30,6 +30,7 @@ export const SharedRecord = z.object({
   parent: Text.nullable(),
   turn: own.turn,
   purpose: Text.nullable(),
+  client: Text.nullable().default(null),
   key: Text.nullable(),
   upstream: Text,
   protocol: own.protocol,
@@ -53,7 +54,16 @@ export const SharedRecord = z.object({
 })
 export type SharedRecord = z.infer<typeof SharedRecord>
 export const SHARED_FIELDS = SharedRecord.keyof().options
-export const NOT_SHARED = { keyMask: null, group: null, candidate: null, budget: null }
+export const NOT_SHARED = {
+  keyMask: null,
+  group: null,
+  candidate: null,
+  budget: null,
+  run: null,
+  toolResults: null,
+  toolErrors: null,
+  toolRepeats: null,
+}
 
 export function sharedOf(facts: Facts): SharedRecord {
   const { project, cacheBreak } = facts

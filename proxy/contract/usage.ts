@@ -1,11 +1,12 @@
 import * as z from 'zod'
 import type { Message } from '../base/errors.ts'
-import type { BreakCause, Cost, PerCurrency, RequestRecord, Tokens, Uses } from './record.ts'
-import { DateOrInstant, TimeZone } from './time.ts'
+import type { BreakCause, Cost, Facts, PerCurrency, RequestRecord, Tokens, Uses } from './record.ts'
+import { RangeEdge, TimeZone } from './time.ts'
 
 export const DIMENSIONS = [
   'model',
   'day',
+  'week',
   'month',
   'project',
   'session',
@@ -16,6 +17,8 @@ export const DIMENSIONS = [
   'period',
   'group',
   'member',
+  'client',
+  'run',
 ] as const
 export type Dimension = (typeof DIMENSIONS)[number]
 
@@ -30,13 +33,23 @@ export const RowCursor = z.string().regex(/^\d{1,9}$/, CURSOR)
 
 /** `from` is inclusive. `to` includes the whole of a date, and excludes an instant. */
 export const Range = z.strictObject({
-  from: DateOrInstant.optional(),
-  to: DateOrInstant.optional(),
+  from: RangeEdge.optional(),
+  to: RangeEdge.optional(),
   tz: TimeZone.optional(),
 })
 export type Range = z.infer<typeof Range>
 
-export const FILTERS = ['model', 'upstream', 'project', 'purpose', 'key', 'group', 'member'] as const
+export const FILTERS = [
+  'model',
+  'upstream',
+  'project',
+  'purpose',
+  'key',
+  'group',
+  'member',
+  'client',
+  'run',
+] as const
 
 /** A range, and the labels that a request has to have. `without` names one that it has to lack. */
 export const Selection = Range.extend({
@@ -47,6 +60,8 @@ export const Selection = Range.extend({
   key: z.string().optional(),
   group: z.string().optional(),
   member: z.string().optional(),
+  client: z.string().optional(),
+  run: z.string().optional(),
   without: z.enum(FILTERS).optional(),
 })
 export type Selection = z.infer<typeof Selection>
@@ -135,10 +150,37 @@ export interface Totals {
   tps: number | null
 }
 
-export interface UsageRow extends Totals {
+export interface RowLabels {
   key: string | null
-  /** Whose session it is, in a collector. */
+  /** Whose session or project it is, in a collector. */
   member?: string
+  /** Of a model: who answered, and the models whose prices applied. An alias can have changed its meaning. */
+  upstream?: string
+  billedAs?: string[]
+}
+
+export interface UsageRow extends Totals, RowLabels {}
+
+export const SessionsQuery = Selection.extend({ limit: PageSize.default(100), cursor: RowCursor.optional() })
+export type SessionsQuery = z.infer<typeof SessionsQuery>
+
+/** What a person knows a session by. */
+export interface SessionHead extends Pick<Facts, 'parent' | 'client' | 'project' | 'member'> {
+  session: string
+  /** From the start of its first request to the end of its last. */
+  firstMs: number
+  lastMs: number
+}
+
+export interface SessionList {
+  tz: string
+  /** Newest first, each with its subagents. */
+  sessions: (Omit<SessionHead, 'parent'> & { subagents: number; total: Totals })[]
+  /** The requests of no session. */
+  sessionless: Totals | null
+  total: Totals
+  next: string | null
+  details: Message[]
 }
 
 export interface Usage {
@@ -170,4 +212,6 @@ export interface Health {
   /** Finished requests of this process that are not in the ledger yet. */
   waiting: number
   problems: Problem[]
+  /** The address of each upstream. */
+  upstreams?: Record<string, string>
 }

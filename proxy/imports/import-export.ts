@@ -7,7 +7,14 @@ import { isObject, type JsonObject, parseObject } from '../base/json.ts'
 import { SessionNote, UnmeteredLine } from '../contract/export.ts'
 import { MAX_WAIT_MS } from '../contract/limits.ts'
 import type { Unmetered } from '../contract/notes.ts'
-import { DEEPSEEK, type Facts, ImportedRecord, type Tokens, UNKNOWN_TOKENS } from '../contract/record.ts'
+import {
+  DEEPSEEK,
+  type Facts,
+  ImportedRecord,
+  type Tokens,
+  TOOL_COUNTS,
+  UNKNOWN_TOKENS,
+} from '../contract/record.ts'
 import type { ExportQuery } from '../contract/usage.ts'
 import { parseInput } from '../contract/validation.ts'
 import type { SqliteStore } from '../ledger/sqlite/store.ts'
@@ -151,7 +158,7 @@ function addNotes(store: SqliteStore, entries: Entry[]): number {
   return entries.filter(({ unmetered }) => unmetered && store.notes.add(unmetered)).length
 }
 
-const WHOLE_KEYS = new Set(['status', 'turn', 'timedTokens'])
+const WHOLE_KEYS = new Set(['status', 'turn', 'timedTokens', ...TOOL_COUNTS])
 const DECIMAL_KEYS = new Set(['ttftMs', 'durationMs', 'generationMs', 'tps', 'idleMs'])
 const NESTED_TEXT_KEYS = new Set(['cause', 'tool', 'change'])
 
@@ -214,5 +221,10 @@ export function importedFacts(line: ImportedRecord): Facts {
     candidate: line.candidate ?? null,
     failedOver: line.failedOver ?? false,
     budget: line.budget ?? null,
+    client: line.client ?? null,
+    run: line.run ?? null,
+    toolResults: line.toolResults ?? null,
+    toolErrors: line.toolErrors ?? null,
+    toolRepeats: line.toolRepeats ?? null,
   }
 }

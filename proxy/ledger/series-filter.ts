@@ -30,7 +30,7 @@ export function isLike({ name, value }: { name: string; value: string | null }):
   return name === 'project' && value?.includes('\\') ? 'IS ? COLLATE NOCASE' : 'IS ?'
 }
 
-/** A condition on the columns of `series`. Only the values come from the user. */
+/** A condition on the columns of `series` and, for a run, of `requests`. Only the values come from the user. */
 export function seriesFilter(selection: LabelFilter): { sql: string; values: (string | null)[] } {
   const labels = labelsIn(selection)
   return {

@@ -25,6 +25,8 @@ export interface Series extends Pick<
   | 'candidate'
   | 'failedOver'
   | 'member'
+  | 'client'
+  | 'run'
 > {
   isSubagent: boolean
   /** One bit for each unknown count, and one for each count that needs a rate which a price may lack. */
@@ -47,43 +49,39 @@ export const PRICED_BY = [
   'breakCause',
   'failedOver',
 ] as const
-export const LABELS = ['project', 'purpose', 'key', 'keyMask', 'group', 'candidate', 'result'] as const
+export const LABELS = [
+  'project',
+  'client',
+  'purpose',
+  'key',
+  'keyMask',
+  'group',
+  'candidate',
+  'result',
+] as const
+/** Without the run: every run would add series, and every query reads them all. */
 export const SERIES_COLUMNS = [...PRICED_BY, ...LABELS] as const
 
 export function seriesOf(
   facts: Omit<Facts, 'cacheBreak'> & { cacheBreak: { cause: BreakCause } | null },
 ): Series {
-  const {
-    upstream,
-    protocol,
-    model,
-    requestedModel,
-    project,
-    purpose,
-    key,
-    keyMask,
-    source,
-    usage,
-    billable,
-    group,
-    candidate,
-    failedOver,
-  } = facts
   return {
-    upstream,
-    protocol,
-    model,
-    requestedModel,
-    project,
-    purpose,
-    key,
-    keyMask,
-    source,
-    usage,
-    billable,
-    group,
-    candidate,
-    failedOver,
+    upstream: facts.upstream,
+    protocol: facts.protocol,
+    model: facts.model,
+    requestedModel: facts.requestedModel,
+    project: facts.project,
+    client: facts.client,
+    run: facts.run,
+    purpose: facts.purpose,
+    key: facts.key,
+    keyMask: facts.keyMask,
+    source: facts.source,
+    usage: facts.usage,
+    billable: facts.billable,
+    group: facts.group,
+    candidate: facts.candidate,
+    failedOver: facts.failedOver,
     member: facts.member,
     isSubagent: facts.parent !== null,
     shape: shapeOf(facts),

@@ -1,6 +1,6 @@
 import type { Interval } from '../base/zone.ts'
 import type { Facts, Tokens, UseKind } from '../contract/record.ts'
-import type { Selection } from '../contract/usage.ts'
+import type { FILTERS, Selection, SessionHead } from '../contract/usage.ts'
 import type { LabelFilter } from './series-filter.ts'
 import type { LABELS, Series } from './series.ts'
 import type { Explanations } from './sqlite/explanations.ts'
@@ -51,7 +51,7 @@ export interface TaggedInterval extends Interval {
 }
 
 /** The labels that sums are kept apart by. The others of a sum's series mean nothing. */
-export type GroupBy = readonly ((typeof LABELS)[number] | 'session' | 'member')[]
+export type GroupBy = readonly ((typeof LABELS)[number] | 'session' | 'member' | 'run')[]
 
 export interface Sum {
   tag: number
@@ -79,14 +79,18 @@ export interface DeletionFilter extends Interval {
   throughSeq: number
 }
 
-export type SeriesLabel = 'project' | 'key' | 'upstream' | 'model' | 'requestedModel' | 'member'
+export type SeriesLabel = (typeof FILTERS)[number] | 'requestedModel'
 
 /** All that reports need of a store: a home's SQLite, or a collector's PostgreSQL. It is good for one transaction. */
 export interface Store {
   /** Differs for each connection, since the store may have been replaced between two. */
   readonly identity: string
   readonly requests: RequestSource & { labelValues(label: SeriesLabel): Awaitable<string[]> }
-  readonly sums: SumSource & { sessions(): Awaitable<SessionCount> }
+  readonly sums: SumSource & {
+    sessions(): Awaitable<SessionCount>
+    /** Those that were under way in an interval. */
+    sessionHeads(interval: Interval): Awaitable<SessionHead[]>
+  }
   readonly deletions: {
     /** Changes whenever records are deleted. */
     readonly generation: number

@@ -18,6 +18,16 @@ export const METRICS = {
     help: 'Cost of finished requests. Each currency is a whole price list, so never add two.',
     labelNames: ['upstream', 'model', 'currency', 'period'],
   },
+  clientRequests: {
+    name: 'wiremeter_client_requests_total',
+    help: 'Finished requests, by the program that sent them.',
+    labelNames: ['client'],
+  },
+  clientCost: {
+    name: 'wiremeter_client_cost_total',
+    help: 'The same cost as wiremeter_cost_total, by the program that ran it up.',
+    labelNames: ['client', 'currency'],
+  },
   estimated: {
     name: 'wiremeter_estimated_requests_total',
     help: 'Requests whose tokens and cost are partly estimated.',

@@ -12,12 +12,14 @@ import {
 } from '../contract/record.ts'
 import { type Amounts, isUnpriced, missPremium, type PricedFacts } from '../pricing/cost.ts'
 import type { PriceList } from '../pricing/price-list.ts'
+import { AGENTS } from '../wire/clients/index.ts'
 import { METRICS } from './declarations.ts'
 import { type Declaration, ExactCounter } from './exact-counter.ts'
 import { InferenceMetrics, OTHER } from './inference.ts'
 import type { Registry } from './prometheus.ts'
 
 const MAX_UNPRICED_MODELS = 50
+const MAX_CLIENTS = 20
 
 /** The counters and histograms that each finished request adds to. */
 export class TrafficMetrics {
@@ -25,6 +27,7 @@ export class TrafficMetrics {
   readonly #savings
   readonly #inference: InferenceMetrics
   readonly #unpricedModels = new Set<string>()
+  readonly #clients = new Set(AGENTS.map(({ name }) => name))
 
   constructor(registry: Registry) {
     const counter = (declaration: Declaration) => new ExactCounter<number>(declaration, registry, 0)
@@ -32,6 +35,8 @@ export class TrafficMetrics {
     const counters = (this.#counters = {
       requests: counter(METRICS.requests),
       cost: money(METRICS.cost),
+      clientRequests: counter(METRICS.clientRequests),
+      clientCost: money(METRICS.clientCost),
       estimated: counter(METRICS.estimated),
       unpriced: counter(METRICS.unpriced),
       costOmissions: counter(METRICS.costOmissions),
@@ -50,6 +55,10 @@ export class TrafficMetrics {
     }))
     for (const cause of BREAK_CAUSES) this.#addBreak(cause, 0, 0, { USD: 0n, CNY: 0n })
     for (const tool of USE_KINDS) counters.uses.of(DEEPSEEK, tool)
+    for (const client of [...this.#clients, OTHER]) {
+      counters.clientRequests.of(client)
+      for (const currency of CURRENCIES) counters.clientCost.of(client, currency)
+    }
   }
 
   /** Starts the series of every priced model at zero, or `increase()` would miss their first request. */
@@ -77,9 +86,13 @@ export class TrafficMetrics {
   add({ facts, tariff, amounts, saved, surcharge }: PricedFacts): void {
     const { upstream, cacheBreak } = facts
     const { period } = tariff
-    const model = tariff.price?.model ?? this.#unpricedLabel(facts)
+    const model =
+      tariff.price?.model ??
+      labelFor(facts.model ?? facts.protocol, facts, this.#unpricedModels, MAX_UNPRICED_MODELS)
+    const client = labelFor(facts.client, facts, this.#clients, MAX_CLIENTS)
     const counters = this.#counters
     if (!facts.failedOver) counters.requests.of(upstream, model, facts.outcome).sum++
+    if (!facts.failedOver) counters.clientRequests.of(client).sum++
     if (facts.usage === 'estimated') counters.estimated.of(upstream, model).sum++
     if (isUnpriced(amounts))
       counters.unpriced.of(upstream, model, tariff.price && facts.usage === 'none' ? 'no_usage' : 'no_price')
@@ -92,6 +105,7 @@ export class TrafficMetrics {
         continue
       }
       counters.cost.of(upstream, model, currency, period).sum += amount
+      counters.clientCost.of(client, currency).sum += amount
       series.saved.sum += saved[currency] ?? 0n
       series.surcharge.sum += surcharge[currency] ?? 0n
     }
@@ -108,12 +122,18 @@ export class TrafficMetrics {
     for (const currency of CURRENCIES)
       this.#counters.cacheBreakCost.of(cause, currency).sum += amounts[currency] ?? 0n
   }
+}
 
-  /** A name earns a series only when a provider has accepted it, and only while there is room. */
-  #unpricedLabel({ model, protocol, billable, status }: Facts): string {
-    const name = (model ?? protocol ?? OTHER).replace(/[^\w./@+-]/g, '_').slice(0, 100)
-    if (billable && status !== null && status < 300 && this.#unpricedModels.size < MAX_UNPRICED_MODELS)
-      this.#unpricedModels.add(name)
-    return this.#unpricedModels.has(name) ? name : OTHER
-  }
+/** A name earns a series only when a provider has accepted a request with it, and only while there is room. */
+function labelFor(
+  given: string | null,
+  { billable, status }: Facts,
+  known: Set<string>,
+  max: number,
+): string {
+  if (given === null) return OTHER
+  if (known.has(given)) return given
+  const name = given.replace(/[^\w./@+-]/g, '_').slice(0, 100)
+  if (billable && status !== null && status < 300 && known.size < max) known.add(name)
+  return known.has(name) ? name : OTHER
 }

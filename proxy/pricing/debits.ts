@@ -24,7 +24,10 @@ export interface Conversion {
 }
 
 /** What a budget's scope is compared with. */
-export type Subject = Pick<Facts, 'project' | 'key' | 'upstream' | 'model' | 'requestedModel' | 'member'>
+export type Subject = Pick<
+  Facts,
+  'project' | 'client' | 'key' | 'upstream' | 'model' | 'requestedModel' | 'member'
+>
 
 /** Counts are in the unit of money too, so that one sum serves every kind of budget. */
 export interface Debit {
@@ -74,10 +77,11 @@ export function names(scope: BudgetScope, name: string, label: string | null | u
 }
 
 /** In all but the model, which a request that is still arriving has not named. */
-export function coversLabels(rule: Rule, { project, key, upstream, member }: Subject): boolean {
+export function coversLabels(rule: Rule, { project, client, key, upstream, member }: Subject): boolean {
   return (
     (rule.shared === undefined || mayShare(rule.shared, project)) &&
     (rule.member === undefined || member === undefined || names('member', rule.member, member)) &&
+    (rule.client === undefined || names('client', rule.client, client)) &&
     (rule.key === undefined || names('key', rule.key, key)) &&
     (rule.upstream === undefined || names('upstream', rule.upstream, upstream)) &&
     (rule.project === undefined || names('project', rule.project, project))

@@ -1,7 +1,7 @@
 import type { Message } from '../base/errors.ts'
 import { msg } from '../contract/messages/index.ts'
 import { CURRENCIES, DEEPSEEK } from '../contract/record.ts'
-import type { Dimension, Usage } from '../contract/usage.ts'
+import type { Dimension, RowLabels, Usage } from '../contract/usage.ts'
 import { modelKeyOf } from '../ledger/series-filter.ts'
 import { isUnpriced } from '../pricing/cost.ts'
 import type { PriceList } from '../pricing/price-list.ts'
@@ -11,9 +11,11 @@ import { Tally } from './tally.ts'
 const MAX_WARNINGS = 10
 const MAX_MOVED_ROWS = 50
 
-/** A key of the last two is a member's name, which has no slash, then a slash and a project or a session. */
-export type Grouping = Dimension | 'team' | 'teamSession'
-type Row = [key: string | null, tally: Tally]
+/** `team` is by member and project. */
+export type Grouping = Dimension | 'team'
+type Row = [labels: RowLabels, tally: Tally]
+
+export const isTime = (by: Grouping) => by === 'day' || by === 'week' || by === 'month'
 
 /** The totals of a selection, by one dimension. */
 export class Breakdown {
@@ -22,13 +24,13 @@ export class Breakdown {
   seq = 0
   readonly #by: Grouping
   readonly #prices: PriceList
-  readonly #rowByKey = new Map<string | null, Row>()
+  readonly #rowById = new Map<string, Row>()
   readonly #rows: Row[] = []
   readonly #warnings = new Map<string, Message>()
   readonly #unpriced = new Map<string, Usage['unpricedModels'][number]>()
   /** Rows that may be out of place. */
   readonly #changed = new Set<Row>()
-  #unmeteredKeys: (string | null)[] = []
+  #unmeteredRows: Row[] = []
 
   /** `unmetered` is null for a store that is not told of such calls. */
   constructor(by: Grouping, prices: PriceList, unmetered: 0 | null) {
@@ -37,10 +39,10 @@ export class Breakdown {
     this.#prices = prices
   }
 
-  /** Days and months in order of time, and other rows dearest first. */
+  /** Days, weeks and months in order of time, and other rows dearest first. */
   get rows(): readonly Row[] {
     const rows = this.#rows
-    const order = this.#by === 'day' || this.#by === 'month' ? byKey : byCost
+    const order = isTime(this.#by) ? byKey : byCost
     if (this.#changed.size > MAX_MOVED_ROWS) {
       rows.sort(order)
     } else {
@@ -62,7 +64,11 @@ export class Breakdown {
 
   add(found: Found): void {
     const { line, atMs } = found
-    this.#tallyOf(keyOf(this.#by, found)).add(line)
+    const [labels, tally] = this.#rowOf(labelsOf(this.#by, found))
+    const billed = line.tariff.price?.model
+    if (billed && labels.billedAs?.includes(billed) === false)
+      labels.billedAs = [...labels.billedAs, billed].toSorted()
+    tally.add(line)
     this.total.add(line)
 
     const { upstream, model, protocol, usage } = line.series
@@ -81,17 +87,17 @@ export class Breakdown {
 
   /** Replaces the counts of unmetered calls, which an import of DSH's logs can lower. */
   setUnmetered(counts: Map<string | null, number>): void {
-    for (const key of this.#unmeteredKeys) {
-      const row = this.#rowByKey.get(key)
-      if (!row) continue
-      row[1].unmetered = 0
-      if (counts.has(key) || row[1].counts.requests + row[1].counts.failovers > 0) continue
+    const rows = new Map(Array.from(counts, ([key, calls]) => [this.#rowOf({ key }), calls]))
+    for (const row of this.#unmeteredRows) {
+      const [labels, tally] = row
+      tally.unmetered = 0
+      if (rows.has(row) || tally.counts.requests + tally.counts.failovers > 0) continue
       this.#rows.splice(this.#rows.indexOf(row), 1)
-      this.#rowByKey.delete(key)
+      this.#rowById.delete(idOf(labels))
       this.#changed.delete(row)
     }
-    for (const [key, calls] of counts) this.#tallyOf(key).unmetered = calls
-    this.#unmeteredKeys = [...counts.keys()]
+    for (const [[, tally], calls] of rows) tally.unmetered = calls
+    this.#unmeteredRows = [...rows.keys()]
     this.total.unmetered = [...counts.values()].reduce((sum, calls) => sum + calls, 0)
   }
 
@@ -99,24 +105,29 @@ export class Breakdown {
     this.#warnings.set(warning.message, warning)
   }
 
-  #tallyOf(key: string | null): Tally {
-    let row = this.#rowByKey.get(key)
+  #rowOf(labels: RowLabels): Row {
+    const id = idOf(labels)
+    let row = this.#rowById.get(id)
     if (!row) {
-      this.#rowByKey.set(key, (row = [key, Tally.of([], this.total.unmetered === null ? null : 0)]))
+      this.#rowById.set(id, (row = [labels, Tally.of([], this.total.unmetered === null ? null : 0)]))
       this.#rows.push(row)
     }
     this.#changed.add(row)
-    return row[1]
+    return row
   }
 }
 
-function keyOf(by: Grouping, { line: { series, tariff }, span, session }: Found): string | null {
-  if (by === 'day' || by === 'month') return span
-  if (by === 'session') return session
-  if (by === 'teamSession') return session === null ? null : `${series.member}/${session}`
-  if (by === 'period') return tariff.period
-  if (by === 'team') return `${series.member}/${series.project ?? ''}`
-  return by === 'model' ? modelKeyOf(series) : (series[by] ?? null)
+const idOf = ({ key, member, upstream }: RowLabels) => JSON.stringify([key, member, upstream])
+
+function labelsOf(by: Grouping, { line: { series, tariff }, span, session }: Found): RowLabels {
+  const { member, upstream } = series
+  if (by === 'day' || by === 'week' || by === 'month') return { key: span }
+  // Two members' sessions can have one name.
+  if (by === 'session')
+    return session === null || member === undefined ? { key: session } : { key: session, member }
+  if (by === 'team') return { key: series.project, member }
+  if (by === 'model') return { key: modelKeyOf(series), upstream, billedAs: [] }
+  return { key: by === 'period' ? tariff.period : (series[by] ?? null) }
 }
 
 function placeOf(row: Row, sorted: Row[], order: (a: Row, b: Row) => number): number {
@@ -130,7 +141,8 @@ function placeOf(row: Row, sorted: Row[], order: (a: Row, b: Row) => number): nu
 }
 
 function byKey([a]: Row, [b]: Row): number {
-  return (a ?? '') < (b ?? '') ? -1 : 1
+  const [first, second] = a.key === b.key ? [idOf(a), idOf(b)] : [a.key ?? '', b.key ?? '']
+  return first < second ? -1 : 1
 }
 
 export function byCost(a: Row, b: Row): number {

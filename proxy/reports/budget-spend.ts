@@ -52,7 +52,7 @@ export function debitOfLine(line: Line): Debit {
 
 /** The labels that these rules tell requests apart by. */
 export function labelsApart(rules: Rule[]): GroupBy {
-  return (['project', 'key', 'member'] as const).filter((label) =>
+  return (['project', 'client', 'key', 'member'] as const).filter((label) =>
     rules.some((rule) => rule[label] !== undefined || (label === 'project' && rule.shared !== undefined)),
   )
 }

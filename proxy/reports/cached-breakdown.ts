@@ -1,16 +1,17 @@
+import { mondayOf } from '../base/dates.ts'
 import { QUARTER_MS, type Zone } from '../base/zone.ts'
-import { intervalOf } from '../contract/time.ts'
 import { type LabelFilter, labelsIn } from '../ledger/series-filter.ts'
 import { type Notes, UNMETERED_LABELS, type UnmeteredSelection } from '../ledger/sqlite/notes.ts'
 import type { GroupBy, Store } from '../ledger/store.ts'
-import { Breakdown, type Grouping } from './breakdown.ts'
-import { type ReportContext, zoneOf } from './context.ts'
+import { Breakdown, type Grouping, isTime } from './breakdown.ts'
+import { intervalIn, type ReportContext, zoneOf } from './context.ts'
 import { lineOfRequest } from './line.ts'
 import { scan } from './scan.ts'
+import { withWholeProject } from './selection.ts'
 
 /** With more new requests than this, the stored sums are quicker than adding them one by one. */
 const MAX_CATCH_UP = 5000
-const LABELS_APART = ['project', 'purpose', 'key', 'group', 'session', 'member'] as const
+const LABELS_APART = ['project', 'purpose', 'key', 'group', 'member', 'client', 'run'] as const
 
 /**
  * The first answer reads the stored sums. A later one only adds the requests that have come since. Queries for the same
@@ -19,17 +20,18 @@ const LABELS_APART = ['project', 'purpose', 'key', 'group', 'session', 'member']
 export async function breakdownOf(
   store: Store,
   by: Grouping,
-  selection: LabelFilter,
+  given: LabelFilter,
   context: ReportContext,
 ): Promise<Breakdown> {
   const { cache } = context
+  const selection = await withWholeProject(store, given)
   const zone = zoneOf(selection, context)
   const name = JSON.stringify([
     store.identity,
     store.deletions.generation,
     by,
-    (by === 'day' || by === 'month') && zone.name,
-    intervalOf(selection, zone),
+    isTime(by) && zone.name,
+    intervalIn(selection, context),
     labelsIn(selection),
   ])
   const last = cache?.get(name)
@@ -52,7 +54,7 @@ async function addUp(
 ): Promise<Breakdown> {
   const { prices } = context
   const zone = zoneOf(selection, context)
-  const range = intervalOf(selection, zone)
+  const range = intervalIn(selection, context)
   const lastSeq = await store.requests.lastSeq()
   const breakdown =
     known && lastSeq - known.seq <= MAX_CATCH_UP ? known : new Breakdown(by, prices, store.notes ? 0 : null)
@@ -69,9 +71,11 @@ async function addUp(
     }
   } else {
     const apart: GroupBy =
-      by === 'team' || by === 'teamSession'
-        ? ['member', by === 'team' ? 'project' : 'session']
-        : LABELS_APART.filter((label) => by === label)
+      by === 'team'
+        ? ['member', 'project']
+        : by === 'session'
+          ? ['member', by]
+          : LABELS_APART.filter((label) => by === label)
     for (const found of await scan(store.sums, prices, {
       range,
       labels: selection,
@@ -88,22 +92,21 @@ async function addUp(
 
 /** By a label that such calls lack, as their model, they all fall into the row that has no key. */
 function unmeteredBy(notes: Notes, by: Grouping, selection: UnmeteredSelection, zone: Zone) {
-  const isTime = by === 'day' || by === 'month'
   const counts = new Map<string | null, number>()
-  const apart = isTime ? 'time' : (UNMETERED_LABELS.find((label) => label === by) ?? null)
+  const apart = isTime(by) ? 'time' : (UNMETERED_LABELS.find((label) => label === by) ?? null)
   for (const { label, atMs, calls } of notes.countUnmetered(selection, apart)) {
-    const key = isTime ? spanAt(by, zone, atMs).span : label
+    const key = isTime(by) ? spanAt(by, zone, atMs).span : label
     counts.set(key, (counts.get(key) ?? 0) + calls)
   }
   return counts
 }
 
 export function spanAt(by: Grouping, zone: Zone, ms: number): { span: string; endMs: number } {
-  if (by !== 'day' && by !== 'month') return { span: '', endMs: Infinity }
+  if (!isTime(by)) return { span: '', endMs: Infinity }
   const day = zone.dateAt(ms)
   // Where clocks go back across midnight, a day returns for a moment after its end.
   return {
-    span: by === 'day' ? day : day.slice(0, 7),
+    span: by === 'day' ? day : by === 'week' ? mondayOf(day) : day.slice(0, 7),
     endMs: Math.max(zone.endOf(day), (Math.floor(ms / QUARTER_MS) + 1) * QUARTER_MS),
   }
 }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
-import { Zone } from '../base/zone.ts'
+import { type Interval, Zone } from '../base/zone.ts'
 import type { Facts } from '../contract/record.ts'
+import { intervalOf } from '../contract/time.ts'
 import type { Range } from '../contract/usage.ts'
 import { type PriceData, PriceList } from '../pricing/price-list.ts'
 import type { Breakdown } from './breakdown.ts'
@@ -45,3 +46,6 @@ export function createContexts(): (view: View) => ReportContext {
 export function zoneOf({ tz }: Range, context: ReportContext): Zone {
   return tz === undefined || tz === context.zone.name ? context.zone : new Zone(tz)
 }
+
+export const intervalIn = (range: Range, context: ReportContext): Interval =>
+  intervalOf(range, zoneOf(range, context), context.nowMs)

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream'
 import { stringify } from 'csv-stringify'
 import type { ExportedCall, ExportSource, SessionNote } from '../contract/export.ts'
-import { CURRENCIES, TOKEN_KINDS, USE_KINDS } from '../contract/record.ts'
+import { CURRENCIES, TOKEN_KINDS, TOOL_COUNTS, USE_KINDS } from '../contract/record.ts'
 import type { ExportQuery, RequestsQuery } from '../contract/usage.ts'
 import { BREAK_COLUMNS } from '../imports/csv-records.ts'
 
@@ -22,7 +22,7 @@ const CSV_COLUMNS = [
   ...BREAK_COLUMNS.map(([header, field]) => ({ key: `cacheBreak.${field}`, header })),
   ...'group candidate failedOver budget'.split(' '),
 ]
-const LAST_CSV_COLUMNS = ['timedTokens', 'kind']
+const LAST_CSV_COLUMNS = ['timedTokens', 'kind', 'client', 'run', ...TOOL_COUNTS]
 
 async function* pagesOf(query: RequestsQuery, source: Source): AsyncGenerator<ExportedCall[]> {
   for (let page = await source.page(query); ; page = await source.page({ ...query, cursor: page.next })) {

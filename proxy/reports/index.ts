@@ -17,6 +17,7 @@ import { lastRefusal, spendReport } from './home-spend.ts'
 import { labelsInUse } from './labels.ts'
 import { countRecords, deleteRecords, liveRequests, requestsPage } from './requests.ts'
 import { sessionReport, taskDetail, taskToExplain } from './session.ts'
+import { sessionList } from './sessions.ts'
 import { speedsOf } from './speeds.ts'
 import { spendingOf, summaryOf } from './summary.ts'
 import { todayReport, usageReport } from './usage.ts'
@@ -28,6 +29,7 @@ type AnyQuery = (store: never, input: never, context: ReportContext) => unknown
 const REPORTS = {
   requests: requestsPage,
   usage: usageReport,
+  sessions: sessionList,
   summary: summaryOf,
   speeds: speedsOf,
   live: liveRequests,

@@ -5,6 +5,7 @@ import type { Store } from '../ledger/store.ts'
 export async function labelsInUse({ requests }: Store, _input: null): Promise<Record<BudgetScope, string[]>> {
   return {
     project: await requests.labelValues('project'),
+    client: await requests.labelValues('client'),
     key: await requests.labelValues('key'),
     upstream: await requests.labelValues('upstream'),
     model: [...(await requests.labelValues('model')), ...(await requests.labelValues('requestedModel'))],

@@ -1,9 +1,9 @@
 import type { DeleteRequest, Deletion, Live } from '../contract/reports.ts'
-import { intervalOf } from '../contract/time.ts'
 import type { RequestsPage, RequestsQuery } from '../contract/usage.ts'
 import type { DeletionFilter, Store } from '../ledger/store.ts'
 import { recordOf } from '../pricing/cost.ts'
-import { type ReportContext, zoneOf } from './context.ts'
+import { intervalIn, type ReportContext } from './context.ts'
+import { withWholeProject } from './selection.ts'
 
 const LIVE_ROWS = 15
 
@@ -14,10 +14,10 @@ export async function requestsPage(
 ): Promise<RequestsPage> {
   const [startedAtMs, seq] = query.cursor?.split('_').map(Number) ?? []
   const after = startedAtMs === undefined || seq === undefined ? undefined : { startedAtMs, seq }
-  const interval = intervalOf(query, zoneOf(query, context))
+  const interval = intervalIn(query, context)
   const found = await store.requests.page({
     ...interval,
-    labels: query,
+    labels: await withWholeProject(store, query),
     session: query.sessionless ? null : query.session,
     order: query.order,
     after,
@@ -45,7 +45,7 @@ export async function liveRequests(store: Store, _input: unknown, context: Repor
 }
 
 function filterOf(request: DeleteRequest, context: ReportContext, throughSeq: number): DeletionFilter {
-  return { ...intervalOf(request, zoneOf(request, context)), project: request.project, throughSeq }
+  return { ...intervalIn(request, context), project: request.project, throughSeq }
 }
 
 export async function countRecords(

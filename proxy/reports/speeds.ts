@@ -1,8 +1,7 @@
 import type { SpeedRow, Speeds, Spread } from '../contract/reports.ts'
-import { intervalOf } from '../contract/time.ts'
 import type { Range } from '../contract/usage.ts'
 import type { Store, Timing } from '../ledger/store.ts'
-import { type ReportContext, zoneOf } from './context.ts'
+import { intervalIn, type ReportContext, zoneOf } from './context.ts'
 
 /** Enough for a slow tail in each hour of the day, and recent enough to describe the provider as it is. */
 const NEWEST_REQUESTS = 5000
@@ -28,7 +27,7 @@ function rowsBy(timings: Timing[], keyOf: (timing: Timing) => string | null): Sp
 
 export async function speedsOf(store: Store, range: Range, context: ReportContext): Promise<Speeds> {
   const zone = zoneOf(range, context)
-  const timings = await store.requests.recentTimings(intervalOf(range, zone), NEWEST_REQUESTS)
+  const timings = await store.requests.recentTimings(intervalIn(range, context), NEWEST_REQUESTS)
   return {
     sample: timings.length,
     byModel: rowsBy(timings, ({ model }) => model).toSorted((a, b) => b.requests - a.requests),

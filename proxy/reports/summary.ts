@@ -20,7 +20,7 @@ export async function summaryOf(store: Store, { tz }: Range, context: ReportCont
   const date = zone.dateAt(nowMs)
   const { count, longest } = await store.sums.sessions()
   const { rows, total, remarks } = await breakdownOf(store, 'day', { tz }, context)
-  const days = rows.map(([key, tally]) => ({ date: key ?? '', tally }))
+  const days = rows.map(([{ key }, tally]) => ({ date: key ?? '', tally }))
   const between = (first: string, last: string) => days.filter((day) => day.date >= first && day.date <= last)
   const sumOf = (first: string, last: string) =>
     Tally.of(
@@ -77,7 +77,7 @@ export async function spendingOf(store: Store, _input: null, context: ReportCont
     { from: `${date.slice(0, 7)}-01`, to: date },
     context,
   )
-  const today = rows.find(([key]) => key === date)?.[1] ?? Tally.of([], store.notes ? 0 : null)
+  const today = rows.find(([{ key }]) => key === date)?.[1] ?? Tally.of([], store.notes ? 0 : null)
   return {
     today: today.totals().cost,
     month: total.totals().cost,

@@ -13,27 +13,26 @@ export async function teamReport(
 ): Promise<TeamReport> {
   const presences = await store.members()
   const { rows, total, remarks } = await breakdownOf(store, 'team', query, context)
-  const projects = rows.map(([key, tally]) => {
-    const [member = '', ...project] = (key ?? '').split('/')
-    return { member, key: project.join('/') || null, tally }
-  })
-  const byMember = Map.groupBy(projects, ({ member }) => member)
+  const byMember = Map.groupBy(rows, ([{ member }]) => member ?? '')
   const byName = new Map(presences.map((presence) => [presence.name, presence]))
   const members = [...new Set([...byName.keys(), ...byMember.keys()])]
-    .map((name): [string, Tally] => [name, Tally.of(byMember.get(name)?.map(({ tally }) => tally) ?? [])])
+    .map((key): [{ key: string }, Tally] => [
+      { key },
+      Tally.of(byMember.get(key)?.map(([, tally]) => tally) ?? []),
+    ])
     .toSorted(byCost)
   const start = Number(query.cursor ?? 0)
   const end = start + query.limit
   return {
     tz: zoneOf(query, context).name,
     total: total.totals(),
-    members: members.slice(start, end).map(([name, sum]) => ({
+    members: members.slice(start, end).map(([{ key: name }, sum]) => ({
       name,
       lastActiveMs: byName.get(name)?.lastActiveMs ?? null,
       lastSeenMs: byName.get(name)?.lastSeenMs ?? null,
       isRevoked: byName.get(name)?.isRevoked ?? true,
       total: sum.totals(),
-      projects: (byMember.get(name) ?? []).map(({ key, tally }) => Object.assign({ key }, tally.totals())),
+      projects: (byMember.get(name) ?? []).map(([{ key }, tally]) => Object.assign({ key }, tally.totals())),
     })),
     next: end < members.length ? String(end) : null,
     details: remarks.details,

@@ -1,6 +1,6 @@
 import type { Waste } from '../contract/insight.ts'
 import type { Turn } from '../contract/notes.ts'
-import { type Facts, perCurrency } from '../contract/record.ts'
+import { type Facts, perCurrency, type TOOL_COUNTS } from '../contract/record.ts'
 import { addAmounts, type Amounts, costOf, isUnpriced, missPremium } from '../pricing/cost.ts'
 import type { Priced } from './priced-requests.ts'
 
@@ -26,11 +26,17 @@ function costOfAll(parts: Amounts[]) {
   return isUnpriced(amounts) ? null : costOf(amounts)
 }
 
+const hasToolCounts = ({ facts }: Priced) => facts.toolResults !== null
 const spentOn = (requests: Priced[]) => costOfAll(requests.map(({ amounts }) => amounts))
 
 export function wasteOf({ requests: all, turns, wasCorrected }: Evidence): Waste[] {
   const requests = all.filter(({ facts }) => !SIDE_PURPOSES.has(facts.purpose ?? ''))
   const noted = (name: keyof Evidence['turns'][number]) => turns.reduce((sum, turn) => sum + turn[name], 0)
+  const seen = (name: (typeof TOOL_COUNTS)[number]) =>
+    requests.some(hasToolCounts) ? requests.reduce((sum, { facts }) => sum + (facts[name] ?? 0), 0) : null
+  const toolResults = seen('toolResults') ?? noted('toolCalls')
+  const toolErrors = seen('toolErrors') ?? noted('toolErrors')
+  const repeats = seen('toolRepeats') ?? noted('repeats')
   const those = (test: (facts: Facts) => boolean) => requests.filter(({ facts }) => test(facts))
   const retried = retriedAmong(requests)
   const retries = Math.max(noted('retries'), retried.length)
@@ -38,18 +44,13 @@ export function wasteOf({ requests: all, turns, wasCorrected }: Evidence): Waste
   const cut = those(({ finish }) => LIMIT_FINISHES.has(finish ?? ''))
   const flags: (Waste | false)[] = [
     ...breaksIn(requests),
-    noted('toolErrors') > 0 && {
-      kind: 'toolErrors',
-      count: noted('toolErrors'),
-      calls: noted('toolCalls'),
-      cost: null,
-    },
+    toolErrors > 0 && { kind: 'toolErrors', count: toolErrors, calls: toolResults, cost: null },
     retries > 0 && {
       kind: 'retries',
       count: retries,
       cost: spentOn(retried.filter(({ facts }) => facts.billable)),
     },
-    noted('repeats') >= MIN_REPEATS && { kind: 'repeats', count: noted('repeats'), cost: null },
+    repeats >= MIN_REPEATS && { kind: 'repeats', count: repeats, cost: null },
     tinyOutputIn(
       those(
         ({ purpose, usage, outcome }) => purpose !== 'search' && usage === 'reported' && outcome === 'ok',
@@ -62,13 +63,19 @@ export function wasteOf({ requests: all, turns, wasCorrected }: Evidence): Waste
   return flags.filter((flag) => flag !== false)
 }
 
-/** Tools and corrections are seen only by the DSH plugin, and a break only on the wire, from the provider's own counts. */
+/** Corrections are seen only by the DSH plugin, tools in a body that was read, and a break in the provider's own counts. */
 export function uncheckedIn({ requests, turns }: Evidence): Waste['kind'][] {
   const wasExamined = ({ facts }: Priced) =>
     !facts.billable || (facts.source === 'wire' && facts.tokens.input !== null)
+  const chats = requests.filter(({ facts }) => facts.purpose === 'chat')
+  // Before records had a client, the plugin counted the tools in its notes.
+  const hasNotedTools =
+    turns.length > 0 && requests.every(({ facts }) => facts.source === 'import' || facts.client === null)
+  const knowsTools = hasNotedTools || (chats.length > 0 && chats.every(hasToolCounts))
   return [
     ...(requests.length > 0 && requests.every(wasExamined) ? [] : (['cacheBreak'] as const)),
-    ...(turns.length > 0 ? [] : (['toolErrors', 'repeats', 'corrected'] as const)),
+    ...(knowsTools ? [] : (['toolErrors', 'repeats'] as const)),
+    ...(turns.length > 0 ? [] : (['corrected'] as const)),
   ]
 }
 

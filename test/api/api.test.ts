@@ -57,7 +57,7 @@ describe('the API', () => {
   it.each([
     ['usage?by=colour', /^by: /],
     ['usage?tz=Mars', /^tz: expected a time zone/],
-    ['usage?from=yesterday', /^from: expected a date/],
+    ['usage?from=someday', /^from: expected a date/],
     ['usage?from=2026-02-01&to=2026-01-01', /range is empty/],
     ['usage?form=2026-01-01', /^form: is not a known key/],
     ['requests?limit=0', /^limit: /],

@@ -17,7 +17,7 @@ import { settingsWith } from '../support/home.ts'
 
 const upstreams = { local: { url: 'http://127.0.0.1:1' } }
 
-describeOnBothStores('usage', (open) => {
+describeOnBothStores('usage', (open, isShared) => {
   async function ledgerWith(records, config = { timezone: 'UTC' }) {
     const { store, add } = await open()
     const settings = settingsWith(config)
@@ -245,6 +245,8 @@ describeOnBothStores('usage', (open) => {
       model: fc.constantFrom('deepseek-flash', 'deepseek-v4-pro', 'mine', 'acme-1'),
       session: fc.constantFrom(null, 'a', 'b'),
       project: fc.constantFrom(null, 'p'),
+      client: fc.constantFrom(null, 'codex'),
+      run: isShared ? fc.constant(null) : fc.constantFrom(null, 'r1', 'r2'),
       tokens: fc.record({
         input: fc.option(fc.nat(1e6)),
         cacheRead: fc.oneof(fc.constant(0), fc.nat(1e6)),
@@ -269,7 +271,14 @@ describeOnBothStores('usage', (open) => {
     expect(priced.length).toBeLessThan(880)
 
     const end = fc.oneof(instant, fc.constantFrom(1e12, 2e12))
-    const filters = fc.constantFrom({}, {}, { model: 'mine' }, { project: 'p' })
+    const filters = fc.constantFrom(
+      {},
+      {},
+      { model: 'mine' },
+      { project: 'p' },
+      { client: 'codex' },
+      { run: 'r1' },
+    )
     const zones = fc.constantFrom(
       'UTC',
       'Asia/Shanghai',
@@ -286,10 +295,13 @@ describeOnBothStores('usage', (open) => {
       async (by, tz, a, b, filter) => {
         const [from, to] = [Math.min(a, b), Math.max(a, b) + 1].map((ms) => new Date(ms).toISOString())
         const day = new Intl.DateTimeFormat('sv', { timeZone: tz })
-        const keyOf = (one) =>
-          by === 'day' || by === 'month'
-            ? day.format(new Date(one.startedAt)).slice(0, by === 'day' ? 10 : 7)
-            : one[by]
+        const keyOf = (one) => {
+          const date = day.format(new Date(one.startedAt))
+          // The fifth of January 1970 was a Monday.
+          const monday = Date.parse(date) - ((Date.parse(date) / 864e5 - 4) % 7) * 864e5
+          const week = new Date(monday).toISOString().slice(0, 10)
+          return { ...one, day: date, week, month: date.slice(0, 7) }[by]
+        }
         const expected = [
           ...Map.groupBy(
             priced.filter(

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest'
 import { isCorrection } from '../../plugin/host/corrections.ts'
-import { RunningTurn } from '../../plugin/host/running-turn.ts'
 import { describeWaste } from '../../proxy/contract/messages/waste-findings.ts'
 import { sessionReport } from '../../proxy/reports/session.ts'
 import { factsOf, NO_TOKENS } from '../support/facts.ts'
@@ -131,23 +130,6 @@ describe('waste', async () => {
     ['a turn that itself corrects another', [step()], [{ corrects: true }]],
   ])('is not found in %s', async (_name, calls, notes) => {
     expect(await flagsOf(calls, notes)).toEqual([])
-  })
-
-  it('counts a tool call as a repeat only if its result is the same too', () => {
-    const turn = new RunningTurn('s', 1, 0)
-    for (const [callId, text] of ['3 failed', '1 failed', 'passed', 'passed'].entries()) {
-      turn.observe({
-        type: 'tool/call',
-        time: 1,
-        data: { callId, name: 'bash', arguments: '{"command":"npm test"}' },
-      })
-      turn.observe({
-        type: 'tool/result',
-        time: 2,
-        data: { message: { toolCallId: callId, content: [{ type: 'text', text }] } },
-      })
-    }
-    expect(turn.note).toMatchObject({ toolCalls: 4, repeats: 1 })
   })
 })
 

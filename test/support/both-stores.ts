@@ -24,16 +24,16 @@ async function openTeamStore(url, { calendar } = settingsWith().prices) {
   return { store, add: (records) => takeBatch(database, 'ann', batchOf(records.map(sharedOf)), calendar, 0) }
 }
 
-/** Runs one suite on a home's store and on a collector's. `open` gives an empty one, and what adds to it. */
+/** Runs one suite on a home's store and on a collector's. `open` gives an empty one, and what adds to it. The second argument is true for a collector's. */
 export function describeOnBothStores(name, suite) {
   const newDatabase = useDatabases()
   describe(`${name}, on SQLite`, () => {
     suite(async () => {
       const store = openStore(tempHome())
       return { store, add: (records) => store.add(records) }
-    })
+    }, false)
   })
   describe.skipIf(!hasPostgres)(`${name}, on PostgreSQL`, { tags: ['postgres'] }, () => {
-    suite(async () => openTeamStore(await newDatabase()))
+    suite(async () => openTeamStore(await newDatabase()), true)
   })
 }

@@ -41,6 +41,11 @@ export function factsOf({ at = '2026-09-14T12:00Z', tokens = {}, ...rest } = {})
     candidate: null,
     failedOver: false,
     budget: null,
+    client: null,
+    run: null,
+    toolResults: null,
+    toolErrors: null,
+    toolRepeats: null,
     ...rest,
   }
 }

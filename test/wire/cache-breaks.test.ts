@@ -255,9 +255,9 @@ describe('what was not looked at', () => {
     })
   })
 
-  it('is named in the findings of a client that tells nothing of its tools', async () => {
+  it('is named in the findings of a client whose history the provider keeps', async () => {
     const { ask, proxy } = await setUp()
-    await ask(START)
+    await ask({ ...START, extra: { previous_response_id: 'r0' } })
     const { text } = await proxy.ask('findings?session=s')
     expect([text.includes('No waste'), text]).toEqual([
       false,

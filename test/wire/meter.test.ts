@@ -3,6 +3,7 @@ import { duration } from '../../proxy/base/durations.ts'
 import { fixedMoney, percent } from '../../proxy/cli/format.ts'
 import { parseMoney } from '../../proxy/pricing/money.ts'
 import { Fingerprints } from '../../proxy/wire/meter/fingerprints.ts'
+import { Labeller } from '../../proxy/wire/meter/labeller.ts'
 import { createMeter } from '../../proxy/wire/meter/meter.ts'
 import { Pace } from '../../proxy/wire/meter/pace.ts'
 import { RequestCopy } from '../../proxy/wire/meter/request-copy.ts'
@@ -70,6 +71,7 @@ describe('a fault in the meter', () => {
     }
     const observe = createMeter({
       sink: { checkpoint, settle: (facts) => settled.push(facts) },
+      labeller: new Labeller({}),
       newId: () => 'id',
       fingerprints: new Fingerprints(() => 'salt'),
       onFault: (error) => faults.push(error.message),

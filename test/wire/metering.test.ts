@@ -64,6 +64,11 @@ describe('a record', () => {
       candidate: null,
       failedOver: false,
       budget: null,
+      client: null,
+      run: null,
+      toolResults: null,
+      toolErrors: null,
+      toolRepeats: null,
     })
   })
 

@@ -1,6 +1,8 @@
 import { useState } from 'react'
 import { lastDayOf } from '../../../proxy/base/dates.ts'
 import { isEmpty } from '../../../proxy/contract/completeness.ts'
+import { rowName } from '../../../proxy/contract/row-name.ts'
+import type { RowLabels } from '../../../proxy/contract/usage.ts'
 import { useSessionReport, useView } from '../context.tsx'
 import { TasksTab } from '../panel/TasksTab.tsx'
 import { Choices, Notices } from '../parts/controls.tsx'
@@ -26,6 +28,7 @@ const DIMENSIONS = [
   'model',
   'upstream',
   'project',
+  'client',
   'session',
   'purpose',
   'key',
@@ -39,12 +42,12 @@ const NO_TITLES = new Map<number, string>()
 type By = (typeof DIMENSIONS)[number]
 
 /** A row that was opened. */
-interface Step {
+interface Step extends RowLabels {
   by: By
-  key: string | null
 }
 
-function narrowed(query: Query, { by, key }: Step): Query {
+function narrowed(wider: Query, { by, key, upstream }: Step): Query {
+  const query = upstream ? { ...wider, upstream } : wider
   if (key === null) return { ...query, ...(by === 'session' ? { sessionless: 'true' } : { without: by }) }
   if (by !== 'day' && by !== 'month') return { ...query, [by]: key }
   const [first, last] = by === 'day' ? [key, key] : [`${key}-01`, lastDayOf(key)]
@@ -135,6 +138,7 @@ function Rows({ by, query, onOpen }: { by: By; query: Query; onOpen: (step: Step
   if (!data) return <Waiting failed={failed} />
   if (isEmpty(data.total)) return <p className="wm-empty">{t.usage.nothing}</p>
   const money = chosen.suitedTo(data.total.cost)
+  const nameOf = (row: RowLabels) => rowName(row, t.usage.billedAs) ?? t.usage.none
   const spent = money.size(data.total.cost)
   return (
     <>
@@ -148,15 +152,15 @@ function Rows({ by, query, onOpen }: { by: By; query: Query; onOpen: (step: Step
         ]}
       >
         {data.rows.map((row) => (
-          <tr key={row.key} className="wm-task">
+          <tr key={JSON.stringify([row.key, row.upstream])} className="wm-task">
             <th scope="row">
               <button
                 type="button"
-                title={`${row.key ?? t.usage.none}\n${completeness(row, money, t)}`}
-                onClick={() => onOpen({ by, key: row.key })}
+                title={`${nameOf(row)}\n${completeness(row, money, t)}`}
+                onClick={() => onOpen({ by, key: row.key, upstream: row.upstream })}
               >
                 <ChevronIcon />
-                <span className="wm-clip">{row.key ?? t.usage.none}</span>
+                <span className="wm-clip">{nameOf(row)}</span>
               </button>
               <i className="wm-bar wm-valley" style={{ scale: `${money.size(row.cost) / (spent || 1)} 1` }} />
             </th>

@@ -5,6 +5,7 @@ import { msg } from '../../contract/messages/index.ts'
 import { budgetEdit } from '../../home/config-edits.ts'
 import { names } from '../../pricing/debits.ts'
 import type { QUERIES, Queries } from '../../reports/index.ts'
+import { AGENTS } from '../../wire/clients/index.ts'
 import { done, type EndpointParts, type Endpoints } from '../endpoints.ts'
 
 type Choices = Record<BudgetScope, string[]>
@@ -32,6 +33,10 @@ export function budgetEndpoints({ configuration, queries, statuses, setUp }: Par
     const priced = configuration.settings.prices.models.map(({ model }) => model)
     return {
       project: valuesOf('project'),
+      client: valuesOf(
+        'client',
+        AGENTS.map(({ name }) => name),
+      ),
       key: valuesOf('key'),
       upstream: valuesOf('upstream'),
       model: valuesOf('model', priced),

@@ -1,5 +1,6 @@
 import { parentPort } from 'node:worker_threads'
 import { connect, transferring } from '../../base/rpc.ts'
+import { readBody } from '../../wire/clients/read-body.ts'
 import type { BodyCalls } from '../../wire/gateway/call.ts'
 import { type CallBody, readCall, type ReadCall } from '../../wire/gateway/read-call.ts'
 import { diagnose } from '../../wire/prompt/diagnose.ts'
@@ -18,4 +19,4 @@ function readAndHandOver(body: CallBody): ReadCall {
 }
 
 if (parentPort)
-  connect(parentPort, { diagnose, estimatePrompt, readCall: readAndHandOver } satisfies BodyCalls)
+  connect(parentPort, { readBody, diagnose, estimatePrompt, readCall: readAndHandOver } satisfies BodyCalls)

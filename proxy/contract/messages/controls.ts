@@ -6,6 +6,7 @@ export const CONTROLS = {
     '已有名为“{name}”的预算，请换一个名称。',
   ],
   scope_project: ['project', '项目'],
+  scope_client: ['client', '客户端'],
   scope_key: ['key', '密钥'],
   scope_upstream: ['upstream', '服务商'],
   scope_model: ['model', '模型'],

@@ -43,6 +43,10 @@ export const STORAGE = {
     '令牌或盐值无法保存（{cause}）。请检查主目录的权限。',
   ],
   log_skipped: ['Not imported: {cause}.', '未导入：{cause}。'],
+  ambiguous_project: [
+    'Several folders are named "{name}". Give the path of one: {choices}',
+    '有多个文件夹名为“{name}”，请给出其中一个的路径：{choices}',
+  ],
   ambiguous_session: [
     'Several members have a session of this name. Add member=NAME.',
     '多位成员都有同名会话，请先选择成员。',

@@ -102,6 +102,7 @@ function addCalls(
         session,
         parent,
         project,
+        client: 'dsh',
         turn: call.isInTurn || parent !== null ? place.turnAt(fromMs) : null,
       })
     })

@@ -179,4 +179,29 @@ export const MIGRATIONS: readonly string[] = [
     .join('')}
   DROP TABLE absurd;
   `,
+  `
+  ALTER TABLE series ADD client TEXT;
+  ALTER TABLE requests ADD run TEXT;
+  ALTER TABLE requests ADD toolResults INTEGER;
+  ALTER TABLE requests ADD toolErrors INTEGER;
+  ALTER TABLE requests ADD toolRepeats INTEGER;
+  CREATE INDEX requestsByRun ON requests (run) WHERE run IS NOT NULL;
+
+  -- The sums by session are by run too, with '' for the requests of none.
+  ALTER TABLE sessionSums RENAME TO sumsWithoutRun;
+  CREATE TABLE sessionSums (
+    quarter INTEGER NOT NULL,
+    series INTEGER NOT NULL,
+    session INTEGER NOT NULL,
+    requests INTEGER NOT NULL,
+    input INTEGER, cacheRead INTEGER, cacheWrite INTEGER, output INTEGER, reasoning INTEGER,
+    search INTEGER NOT NULL, fetch INTEGER NOT NULL, imageSearch INTEGER NOT NULL,
+    ttftCount INTEGER NOT NULL, ttftUs INTEGER NOT NULL,
+    timedTokens INTEGER NOT NULL, generationUs INTEGER NOT NULL, lostTokens INTEGER NOT NULL,
+    run TEXT NOT NULL,
+    PRIMARY KEY (quarter, series, session, run)
+  ) STRICT, WITHOUT ROWID;
+  INSERT INTO sessionSums SELECT *, '' FROM sumsWithoutRun;
+  DROP TABLE sumsWithoutRun;
+  `,
 ]

@@ -33,7 +33,7 @@ const SELECT = `
     input, cacheRead, cacheWrite, output, reasoning, search, fetch, imageSearch, usage, source, ttftMs, durationMs, generationMs, timedTokens,
     (SELECT name FROM sessions WHERE id = r.session) AS session, (SELECT name FROM sessions WHERE id = r.parent) AS parent,
     turn, project, purpose, key, keyMask, breakCause, lostTokens, breakPlace,
-    "group", candidate, failedOver, budget
+    "group", candidate, failedOver, budget, client, run, toolResults, toolErrors, toolRepeats
   FROM requests r CROSS JOIN series s ON s.id = r.series`
 
 function storedOf(row: Row): Stored {
@@ -114,7 +114,7 @@ export class RequestReader implements RequestSource {
   labelValues(label: SeriesLabel): string[] {
     if (label === 'member') return []
     const statement = this.#db.prepare(
-      `SELECT DISTINCT "${label}" AS value FROM series WHERE "${label}" IS NOT NULL`,
+      `SELECT DISTINCT "${label}" AS value FROM ${label === 'run' ? 'requests' : 'series'} WHERE "${label}" IS NOT NULL`,
     )
     return rowsOf<{ value: string }>(statement).map(({ value }) => value)
   }

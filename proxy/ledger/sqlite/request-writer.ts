@@ -1,5 +1,5 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
-import { type Facts, TOKEN_KINDS, USE_KINDS } from '../../contract/record.ts'
+import { type Facts, TOKEN_KINDS, TOOL_COUNTS, USE_KINDS } from '../../contract/record.ts'
 import { SERIES_COLUMNS, seriesOf } from '../series.ts'
 import type { ProjectNames } from './projects.ts'
 
@@ -23,6 +23,8 @@ const REQUEST_COLUMNS = [
   'lostTokens',
   'breakPlace',
   'budget',
+  'run',
+  ...TOOL_COUNTS,
 ]
 
 const quoted = (column: string) => `"${column}"`
@@ -111,6 +113,8 @@ export class RequestWriter {
       lostTokens,
       cause === null ? null : JSON.stringify(place),
       facts.budget,
+      facts.run,
+      ...TOOL_COUNTS.map((name) => facts[name]),
     ]
   }
 }

@@ -1,7 +1,8 @@
 import type { DatabaseSync, StatementSync } from 'node:sqlite'
-import { QUARTER_MS } from '../../base/zone.ts'
+import { type Interval, QUARTER_MS } from '../../base/zone.ts'
 import { TOKEN_KINDS, USE_KINDS } from '../../contract/record.ts'
-import { type LabelFilter, seriesFilter } from '../series-filter.ts'
+import type { SessionHead } from '../../contract/usage.ts'
+import { type LabelFilter, labelsIn, seriesFilter } from '../series-filter.ts'
 import { LABELS, PRICED_BY, type Series } from '../series.ts'
 import type { GroupBy, Measures, SessionCount, Sum, SumSource, TaggedInterval } from '../store.ts'
 import { rowsOf } from './sqlite.ts'
@@ -38,9 +39,10 @@ const TABLES = {
     merge: ADD_MEASURES,
   },
   sessionSums: {
-    keys: 'quarter, series, session',
+    keys: 'quarter, series, session, run',
     from: (where: string) =>
-      `SELECT startedAtMs / ${QUARTER_MS} AS quarter, series, coalesce(session, 0) AS session, ${FROM_REQUESTS} FROM requests WHERE ${where} GROUP BY 1, 2, 3`,
+      `SELECT startedAtMs / ${QUARTER_MS} AS quarter, series, coalesce(session, 0) AS session, ${FROM_REQUESTS}, coalesce(run, '') AS run
+      FROM requests WHERE ${where} GROUP BY 1, 2, 3, run`,
     merge: ADD_MEASURES,
   },
   sessionSpans: {
@@ -55,6 +57,7 @@ const TABLES = {
 }
 
 type Flag = 'billable' | 'isSubagent' | 'failedOver'
+type SumRow = Measures & { tag: number; kind: number } & Record<'sessionName' | 'runName', string | null>
 type Bounds = [tag: number, from: number, to: number]
 
 /** The aggregates that spare reports from reading every request. */
@@ -131,6 +134,16 @@ export class Sums implements SumSource {
     return { count, longest: rowsOf<{ session: string; ms: number }>(longest)[0] ?? null }
   }
 
+  /** Each with the labels of its newest request. */
+  sessionHeads({ fromMs, toMs }: Interval): SessionHead[] {
+    const statement = this.#db.prepare(`
+      SELECT name AS session, (SELECT name FROM sessions WHERE id = newest.parent) AS parent, client, project, firstMs, lastMs
+      FROM sessionSpans span CROSS JOIN sessions ON sessions.id = span.session
+      CROSS JOIN requests newest ON seq = (SELECT seq FROM requests WHERE session = span.session ORDER BY startedAtMs DESC LIMIT 1)
+      CROSS JOIN series ON series.id = newest.series WHERE lastMs >= ? AND firstMs < ?`)
+    return rowsOf(statement, fromMs, toMs)
+  }
+
   /** Whole quarters come from the aggregates, and the ragged ends from the requests. */
   over(intervals: TaggedInterval[], apart: GroupBy, labels: LabelFilter): Iterable<Sum> {
     const quarters: Bounds[] = []
@@ -161,11 +174,24 @@ export class Sums implements SumSource {
       ...PRICED_BY,
       ...LABELS.filter((label) => apart.includes(label)).map((label) => `"${label}"`),
     ].join()
-    const filter = seriesFilter(labels)
+    const filter = seriesFilter({
+      ...labels,
+      run: undefined,
+      without: labels.without === 'run' ? undefined : labels.without,
+    })
+    const runs = labelsIn(labels).flatMap(({ name, value }) => (name === 'run' ? (value ?? '') : []))
+    const ofRun = runs.length === 0 ? 'true' : "coalesce(run, '') = ?"
+    const byRun = apart.includes('run')
     const allSeries = this.#series()
     const sources = [
-      [FROM_SUMS, bySession ? 'sessionSums' : 'quarterSums', 'quarter', quarters, 'true'],
-      [FROM_REQUESTS, 'requests', 'startedAtMs', ends, `+seq > ${afterSeq}`],
+      [
+        FROM_SUMS,
+        bySession || byRun || runs.length > 0 ? 'sessionSums' : 'quarterSums',
+        'quarter',
+        quarters,
+        ofRun,
+      ],
+      [FROM_REQUESTS, 'requests', 'startedAtMs', ends, `+seq > ${afterSeq} AND ${ofRun}`],
     ] as const
     for (const [measures, table, column, bounds, condition] of sources) {
       if (bounds.length === 0) continue
@@ -173,16 +199,19 @@ export class Sums implements SumSource {
         WITH bounds AS MATERIALIZED (SELECT value ->> 0 AS tag, value ->> 1 AS low, value ->> 2 AS high FROM json_each(?)),
           kinds AS MATERIALIZED (
             SELECT id AS member, min(id) OVER (PARTITION BY ${partition}) AS kind FROM series WHERE ${filter.sql})
-        SELECT tag, kind, ${AS_FLOATS}, (SELECT name FROM sessions WHERE id = sessionId) AS sessionName FROM (
-          SELECT tag, kind, ${bySession ? 'session' : '0'} AS sessionId, ${measures}
-          FROM bounds CROSS JOIN ${table} ON ${column} >= low AND ${column} < high AND ${condition} CROSS JOIN kinds ON member = +series GROUP BY 1, 2, 3)`)
-      for (const row of rowsOf<Measures & { tag: number; kind: number; sessionName: string | null }>(
-        statement,
-        JSON.stringify(bounds),
-        ...filter.values,
-      )) {
+        SELECT tag, kind, runName, ${AS_FLOATS}, (SELECT name FROM sessions WHERE id = sessionId) AS sessionName FROM (
+          SELECT tag, kind, ${bySession ? 'session' : '0'} AS sessionId, ${byRun ? "nullif(run, '')" : 'NULL'} AS runName, ${measures}
+          FROM bounds CROSS JOIN ${table} ON ${column} >= low AND ${column} < high AND ${condition} CROSS JOIN kinds ON member = +series GROUP BY 1, 2, 3, 4)`)
+      for (const row of rowsOf<SumRow>(statement, JSON.stringify(bounds), ...filter.values, ...runs)) {
         const series = allSeries.get(row.kind)
-        if (series) yield { tag: row.tag, series, session: row.sessionName, measures: row }
+        if (!series) continue
+        const { tag, runName: run } = row
+        yield {
+          tag,
+          series: run === null ? series : { ...series, run },
+          session: row.sessionName,
+          measures: row,
+        }
       }
     }
   }
@@ -209,6 +238,7 @@ export class Sums implements SumSource {
         row.id,
         {
           ...row,
+          run: null,
           billable: row.billable === 1,
           isSubagent: row.isSubagent === 1,
           failedOver: row.failedOver === 1,

@@ -168,6 +168,7 @@ function factsOf(row: Row, series: Series): Facts {
     turn,
     project,
     purpose,
+    client: series.client,
     key,
     failedOver,
     cacheBreak: cause && CacheBreak.parse({ cause, lostTokens }),

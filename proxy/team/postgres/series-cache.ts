@@ -2,6 +2,8 @@ import type { Series } from '../../ledger/series.ts'
 import type { Query } from './database.ts'
 
 const MAX_SERIES = 200_000
+/** A series that was stored before records had a client or a run lacks those labels. */
+const READ = `SELECT id, '{"client": null, "run": null}'::jsonb || labels AS labels FROM series WHERE id = ANY($1)`
 
 /** A series never changes, so its labels are read once. */
 export class SeriesCache {
@@ -12,12 +14,7 @@ export class SeriesCache {
     // Queries that are under way keep the map that they have.
     const known = this.#known.size > MAX_SERIES ? (this.#known = new Map<number, Series>()) : this.#known
     const missing = [...new Set(ids)].filter((id) => !known.has(id))
-    const found =
-      missing.length === 0
-        ? []
-        : await query<{ id: number; labels: Series }>('SELECT id, labels FROM series WHERE id = ANY($1)', [
-            missing,
-          ])
+    const found = missing.length === 0 ? [] : await query<{ id: number; labels: Series }>(READ, [missing])
     for (const { id, labels } of found) known.set(id, labels)
     return (id) => {
       const series = known.get(id)

@@ -1,3 +1,5 @@
+import type { Interval } from '../../base/zone.ts'
+import type { SessionHead } from '../../contract/usage.ts'
 import { type LabelFilter, labelsIn } from '../../ledger/series-filter.ts'
 import type { GroupBy, Measures, SessionCount, Sum, SumSource, TaggedInterval } from '../../ledger/store.ts'
 import { type Day, LEVELS, type Plan, planOf } from './blocks.ts'
@@ -28,6 +30,17 @@ export class PostgresSums implements SumSource {
       SELECT (SELECT count(*) FROM spans WHERE NOT is_subagent), session, last_ms - first_ms AS ms
       FROM spans WHERE NOT is_subagent ORDER BY ms DESC LIMIT 1`)
     return { count: found?.count ?? 0, longest: found ? { session: found.session, ms: found.ms } : null }
+  }
+
+  /** Each with the labels of its newest request. */
+  sessionHeads({ fromMs, toMs }: Interval): Promise<SessionHead[]> {
+    return this.#query(
+      `SELECT member, session, parent, labels ->> 'client' AS client, labels ->> 'project' AS project, first_ms, last_ms
+      FROM spans, LATERAL (
+        SELECT parent, series FROM requests WHERE session = spans.session AND member = spans.member ORDER BY +started_at_ms DESC LIMIT 1) newest
+      JOIN series ON series.id = newest.series WHERE last_ms >= $1 AND first_ms < $2`,
+      [fromMs, toMs],
+    )
   }
 
   async over(intervals: TaggedInterval[], apart: GroupBy, labels: LabelFilter): Promise<Sum[]> {

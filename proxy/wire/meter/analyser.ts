@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { type Rpc, transferring } from '../../base/rpc.ts'
 import type { CacheBreak, Facts } from '../../contract/record.ts'
+import { type BodyReading, type BodyToRead, readBody } from '../clients/read-body.ts'
 import type { diagnose } from '../prompt/diagnose.ts'
 import type { estimatePrompt, PromptEstimate } from '../prompt/estimate.ts'
 import type { Encoding } from '../prompt/outline.ts'
@@ -9,8 +10,11 @@ import { join } from '../relay/join.ts'
 import type { Finished } from './conversations.ts'
 
 const MAX_QUEUED_BYTES = 64 * 1024 * 1024
+/** Handing a body of this size to another thread would take the relay's longer than reading it does. */
+const TINY_BYTES = 4096
 
 export interface AnalyserCalls {
+  readBody: typeof readBody
   diagnose: typeof diagnose
   estimatePrompt: typeof estimatePrompt
 }
@@ -48,6 +52,19 @@ export class Analyser {
         return report(facts ?? null)
       })
       .catch(this.#onFault)
+  }
+
+  /** Null if it cannot be read, for whatever reason. */
+  async read(chunks: Buffer[], how: Omit<BodyToRead, 'body'>): Promise<BodyReading | null> {
+    try {
+      const [only] = chunks
+      if (only && chunks.length === 1 && only.length <= TINY_BYTES) return readBody({ ...how, body: only })
+      const body = await join(chunks)
+      return await this.#thread.call('readBody', transferring({ ...how, body }, [body.buffer]))
+    } catch (error) {
+      this.#onFault(error)
+      return null
+    }
   }
 
   async diagnose(

@@ -1,19 +1,13 @@
 // What a finished request's record still lacks: an estimate of its prompt, or the cause of a cache miss.
 import type { Facts, Protocol } from '../../contract/record.ts'
 import { type Counts, countsOf, NORMAL_SHORTFALL, unexplainedBreak } from '../prompt/shortfall.ts'
-import type { Analyser } from './analyser.ts'
 import type { Conversations } from './conversations.ts'
+import { type LabellerParts, RECALLED_REQUESTS } from './labeller.ts'
 
-/** Enough to look past the titles and searches at a session's end. */
-const RECALLED_REQUESTS = 16
-
-export interface AnalysisParts {
+export interface AnalysisParts extends LabellerParts {
   conversations: Conversations
-  analyser: Analyser
   /** The model of DeepSeek's book that a request is billed as. */
   billedModel(facts: Facts): string | null
-  /** A session's newest requests in the ledger. */
-  requestsBefore(session: string, toMs: number, limit: number): Promise<Facts[]>
 }
 
 export interface Subject {
@@ -27,6 +21,7 @@ export interface Subject {
   isCounted: boolean
   /** By `performance.now()`. */
   arrivedMs: number
+  overMs: number
 }
 
 export interface Analysis {
@@ -40,6 +35,9 @@ export function analysisOf(subject: Subject, parts: AnalysisParts): Analysis | n
   if (subject.facts.usage === 'none') return null
   return subject.isCounted ? intoCache(subject, parts) : intoPrompt(subject, parts)
 }
+
+/** A compaction is a step of its conversation. */
+export const kindOf = ({ purpose }: Pick<Facts, 'purpose'>) => (purpose === 'compaction' ? 'chat' : purpose)
 
 const modelOf = (facts: Facts, parts: AnalysisParts) => parts.billedModel(facts) ?? facts.requestedModel
 
@@ -58,7 +56,10 @@ function intoPrompt({ facts, protocol, scope, body }: Subject, parts: AnalysisPa
   }
 }
 
-function intoCache({ facts, scope, body, arrivedMs }: Subject, parts: AnalysisParts): Analysis | null {
+function intoCache(
+  { facts, scope, body, arrivedMs, overMs }: Subject,
+  parts: AnalysisParts,
+): Analysis | null {
   const { analyser, conversations } = parts
   const counts = countsOf(facts, modelOf(facts, parts))
   if (!counts) return null
@@ -67,7 +68,7 @@ function intoCache({ facts, scope, body, arrivedMs }: Subject, parts: AnalysisPa
     ...body,
     outputTokens: facts.tokens.output ?? 0,
     arrivedMs,
-    overMs: performance.now(),
+    overMs,
   }
   const { suspects, isKnown } = request
     ? conversations.remember(scope, request)
@@ -100,7 +101,8 @@ async function recall(facts: Facts, parts: AnalysisParts): Promise<Counts | null
   const isAlike = (other: Facts) =>
     other.id !== facts.id &&
     other.source === 'wire' &&
-    (['upstream', 'protocol', 'key', 'purpose'] as const).every((label) => other[label] === facts[label])
+    kindOf(other) === kindOf(facts) &&
+    (['upstream', 'protocol', 'key'] as const).every((label) => other[label] === facts[label])
   return (
     stored
       .filter(isAlike)

@@ -4,15 +4,19 @@ import { Reply } from '../protocols/reply.ts'
 import { asksForParsing } from '../protocols/tools.ts'
 import type { Arrival, Ending } from '../relay/observer.ts'
 import { isFromWebPage } from '../relay/origin-check.ts'
-import { type Analysis, analysisOf, type AnalysisParts } from './analysis.ts'
+import { type Analysis, analysisOf, type AnalysisParts, kindOf } from './analysis.ts'
 import type { Fingerprint } from './fingerprints.ts'
-import { type Labels, labelsOf, NO_LABELS } from './labels.ts'
+import type { Labelled, Labeller } from './labeller.ts'
+import { type HeaderLabels, type Labels, labelsOf, NO_LABELS } from './labels.ts'
 import { Pace, roundMs } from './pace.ts'
 import { type Redactor, redactorFor } from './redactor.ts'
 import { type MemoryLimit, RequestCopy } from './request-copy.ts'
 import { outcomeOf, timingOf, tokensOf } from './result.ts'
 
+const PLACING_LABELS = ['parent', 'turn', 'project', 'purpose'] as const
 const CHECKPOINT_MS = 5000
+/** How long the record of a title or a search waits for the call that says whose it is. */
+const SIDE_CALL_WAIT_MS = 8000
 
 export interface RecordSink {
   /** What to record if the process dies before `settle`. A later call replaces an earlier one. */
@@ -26,7 +30,11 @@ export interface RecordSink {
 
 export interface ExchangeParts extends AnalysisParts {
   sink: RecordSink
+  labeller: Labeller
   memory: MemoryLimit
+  /** The name of the `wiremeter run` that this process is. */
+  run?: string
+  onFault: (error: unknown) => void
 }
 
 /** Turns one request and its reply into facts. */
@@ -38,7 +46,11 @@ export class Exchange {
   readonly #url: URL
   readonly #startedAtMs: number
   readonly #arrivedMs: number
-  readonly #labels: Labels
+  readonly #given: HeaderLabels
+  #labels: Labelled['labels']
+  /** Undefined before the body is looked at, and null once that is over. */
+  #labelling: Promise<void> | null | undefined
+  #awaits: Labelled['awaits'] = null
   readonly #withoutKeys: Redactor
   readonly #isFromWeb: boolean
   readonly #fingerprint: Fingerprint
@@ -72,7 +84,8 @@ export class Exchange {
     this.#startedAtMs = arrival.startedAtMs
     this.#arrivedMs = this.#checkpointedMs = arrival.arrivedMs
     this.#withoutKeys = redactorFor(arrival.headers, arrival.target)
-    this.#labels = labelsOf(arrival.headers, this.#withoutKeys)
+    this.#given = labelsOf(arrival.headers, this.#withoutKeys)
+    this.#labels = parts.labeller.knownOf(arrival, this.#given)
     this.#isFromWeb = isFromWebPage(arrival.headers)
     this.#request = new RequestCopy(arrival.headers['content-encoding'], parts.memory)
     this.#declaredBytes = Number(arrival.headers['content-length'] ?? 0)
@@ -90,6 +103,28 @@ export class Exchange {
     this.#sent = true
     // The model is known only now, and looking for it delays nothing.
     if (!this.#wasReadAtOnce) this.checkpoint()
+    this.#label()
+  }
+
+  /** It runs while the provider is at work, and is usually over long before the reply is. */
+  #label(): void {
+    if (this.#labelling !== undefined) return
+    const request = {
+      given: this.#given,
+      protocol: this.#protocol,
+      copy: this.#request,
+      withoutKeys: this.#withoutKeys,
+    }
+    this.#labelling = null
+    const labelled = this.#parts.labeller.label(request)?.then(({ labels, awaits }) => {
+      const before = this.#labels
+      this.#labels = labels
+      this.#awaits = awaits
+      // Budgets have to know whose the request in flight is, and so has the ledger after a crash.
+      if (PLACING_LABELS.some((name) => labels[name] !== before[name])) this.checkpoint()
+      return undefined
+    })
+    this.#labelling = labelled?.catch(this.#parts.onFault).finally(() => (this.#labelling = null)) ?? null
   }
 
   responseStart(status: number, headers: IncomingHttpHeaders): void {
@@ -144,31 +179,39 @@ export class Exchange {
 
   end(ending: Ending): void {
     if (this.#settled) return
-    const durationMs = roundMs(performance.now() - this.#arrivedMs)
+    const overMs = performance.now()
     this.#reply?.end()
-    const { sink, analyser } = this.#parts
-    const facts = this.#facts(ending, durationMs)
-    const analysis = this.#faulted ? null : this.#analysis(facts, ending)
-    const settle = (whole: Facts | null) => {
+    if (!this.#faulted) this.#label()
+    const { sink, analyser, labeller, onFault } = this.#parts
+    const facts = this.#facts(ending, roundMs(overMs - this.#arrivedMs))
+    const analysis = this.#faulted ? null : this.#analysis(facts, ending, overMs)
+    const settle = (analysed: Facts | null) => {
       this.#request.release()
-      const { cacheBreak } = whole ?? facts
-      if (cacheBreak) cacheBreak.tool = this.#withoutKeys(cacheBreak.tool)
-      sink.settle(whole ?? facts)
+      const whole = analysed ?? facts
+      if (whole.cacheBreak) whole.cacheBreak.tool = this.#withoutKeys(whole.cacheBreak.tool)
+      if (this.#awaits === null) return sink.settle(whole)
+      labeller.sideCalls
+        .wait(this.#awaits, SIDE_CALL_WAIT_MS)
+        .then((place) =>
+          sink.settle({ ...whole, ...place, project: whole.project ?? place?.project ?? null }),
+        )
+        .catch(onFault)
     }
     this.#settled = true
-    if (!analysis) return settle(facts)
-    analyser.queue(analysis.bodies, analysis.run, settle)
-    // If the process dies during the analysis, the record is whole but for what that would have found.
-    sink.checkpoint(facts, facts.tokens.input === null ? this.#textBytes : 0)
+    if (analysis) analyser.queue(analysis.bodies, analysis.run, settle)
+    else settle(facts)
+    // If the process dies while the record waits, it is whole but for what was still to be found.
+    if (analysis || this.#awaits !== null)
+      sink.checkpoint(facts, facts.tokens.input === null ? this.#textBytes : 0)
   }
 
-  #analysis(facts: Facts, ending: Ending): Analysis | null {
+  #analysis(facts: Facts, ending: Ending, overMs: number): Analysis | null {
     const request = this.#request
-    if (!request.isRead) {
+    if (!request.isRead || this.#labelling) {
       const run = async () => {
-        await request.whenRead()
+        await Promise.all([request.whenRead(), this.#labelling])
         const named = this.#facts(ending, facts.durationMs)
-        return (await this.#analysis(named, ending)?.run()) ?? named
+        return (await this.#analysis(named, ending, overMs)?.run()) ?? named
       }
       return { bodies: [], run }
     }
@@ -180,6 +223,7 @@ export class Exchange {
       body: chunks && { chunks, bytes },
       isCounted: Boolean(this.#reply?.reading.prompt),
       arrivedMs: this.#arrivedMs,
+      overMs,
     }
     return analysisOf(subject, this.#parts)
   }
@@ -192,9 +236,8 @@ export class Exchange {
 
   /** The requests that can continue one another. */
   get #scope(): string {
-    const { session, purpose } = this.#labels
-    const kind = purpose === 'compaction' ? 'chat' : purpose
-    return `${this.#upstream} ${this.#protocol} ${this.#fingerprint.key} ${this.#via?.key} ${kind} ${session}`
+    const labels = this.#labels
+    return `${this.#upstream} ${this.#protocol} ${this.#fingerprint.key} ${this.#via?.key} ${kindOf(labels)} ${labels.session}`
   }
 
   get #textBytes(): number {
@@ -216,7 +259,8 @@ export class Exchange {
     const { outcome, error } = outcomeOf(this.#protocol, this.#status, this.#reply, ending)
     const { tokens, usage } = tokensOf(reading)
     const firstDeltaMs = this.#reply?.format === 'json' ? null : this.#pace.firstMs
-    const { session, parent, turn, project, purpose } = isStranger ? NO_LABELS : this.#labels
+    const labels: Labelled['labels'] = isStranger ? NO_LABELS : this.#labels
+    const { client, session, parent, turn, project, purpose } = labels
     return {
       id: this.#id,
       startedAtMs: this.#startedAtMs,
@@ -248,6 +292,11 @@ export class Exchange {
       candidate: this.#via?.candidate ?? null,
       failedOver: this.#failedOver,
       budget: ending.kind === 'refused' ? ending.budget : null,
+      client,
+      run: this.#parts.run ?? null,
+      toolResults: labels.toolResults ?? null,
+      toolErrors: labels.toolErrors ?? null,
+      toolRepeats: labels.toolRepeats ?? null,
     }
   }
 

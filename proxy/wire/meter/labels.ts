@@ -1,59 +1,68 @@
+// What a request's headers say of it.
 import type { IncomingHttpHeaders } from 'node:http'
 import { unescape } from 'node:querystring'
 import { countOf, nameOf } from '../../base/json.ts'
 import { normalProject } from '../../contract/projects.ts'
 import type { Facts } from '../../contract/record.ts'
-import { redactorFor } from './redactor.ts'
+import { AGENTS } from '../clients/index.ts'
+import { nameInUserAgent, other } from '../clients/other.ts'
+import { type Redactor, redactorFor } from './redactor.ts'
 
-export type Labels = Pick<Facts, 'session' | 'parent' | 'turn' | 'project' | 'purpose'>
+export type Labels = Pick<Facts, 'client' | 'session' | 'parent' | 'turn' | 'project' | 'purpose'>
 
-const SESSION_HEADERS = [
-  'x-wiremeter-session',
-  'x-deepseek-harness-session-id',
-  'x-claude-code-session-id',
-  // Codex
-  'thread-id',
-  'session-id',
-  'session_id',
-  // opencode
-  'x-opencode-session-id',
-  'x-opencode-session',
-  'x-session-affinity',
-  'x-session-id',
-]
-
-const PARENT_HEADERS = [
-  'x-wiremeter-parent',
-  'x-codex-parent-thread-id',
-  'x-opencode-parent-session-id',
-  'x-parent-session-id',
-]
-
-function label(headers: IncomingHttpHeaders, name: string): string | null {
-  const value = headers[name]
-  if (typeof value !== 'string') return null
-  // Node gives header bytes as Latin-1, and curl sends UTF-8 without encoding it.
-  return nameOf(/^[\w.:/-]*$/.test(value) ? value : unescape(Buffer.from(value, 'latin1').toString()))
+export interface HeaderLabels extends Labels {
+  /** The known agent whose request this is, whatever name the caller gives it. */
+  agent: string | null
+  turnId: string | null
+  /** The caller has said which turn this is, that it is of none, or that it is no step of the conversation. */
+  hasTurn: boolean
+  /** An agent's subagent that the caller has put into a session of its own choosing. Its prompts are no user's. */
+  isDelegated: boolean
 }
 
-function firstLabel(headers: IncomingHttpHeaders, names: string[]): string | null {
-  for (const name of names) {
-    const value = label(headers, name)
-    if (value !== null) return value
+export const NO_LABELS: Labels = {
+  client: null,
+  session: null,
+  parent: null,
+  turn: null,
+  project: null,
+  purpose: null,
+}
+
+/** Fit to be stored. */
+export function projectLabel(given: string | null | undefined, withoutKeys: Redactor): string | null {
+  const project = withoutKeys(nameOf(given))
+  return project && nameOf(normalProject(project))
+}
+
+export function labelsOf(headers: IncomingHttpHeaders, withoutKeys = redactorFor(headers)): HeaderLabels {
+  const header = (name: string) => {
+    const value = headers[name]
+    if (typeof value !== 'string' || value === '') return null
+    // Node gives header bytes as Latin-1, and curl sends UTF-8 without encoding it.
+    return /^[\w.:/-]*$/.test(value) ? value : unescape(Buffer.from(value, 'latin1').toString())
   }
-  return null
-}
-
-export const NO_LABELS: Labels = { session: null, parent: null, turn: null, project: null, purpose: null }
-
-export function labelsOf(headers: IncomingHttpHeaders, withoutKeys = redactorFor(headers)): Labels {
-  const isCompaction = headers['x-deepseek-harness-compact'] === '1'
-  const project = withoutKeys(label(headers, 'x-wiremeter-project'))
+  const label = (text: string | null | undefined) => withoutKeys(nameOf(text))
+  const own = (name: keyof Labels) => header(`x-wiremeter-${name}`)
+  const userAgent = headers['user-agent'] ?? ''
+  const told = [...AGENTS, other].map((client) => client.inHeaders(header))
+  const first = (name: 'session' | 'parent' | 'purpose' | 'turnId') =>
+    told.find((clues) => clues[name])?.[name]
+  const agent =
+    AGENTS.find((client) => client.userAgent.test(userAgent)) ?? AGENTS.find((_, at) => told[at]?.session)
+  const session = label(own('session') ?? first('session'))
+  const isRenamed = session !== label(first('session'))
   return {
-    session: withoutKeys(firstLabel(headers, SESSION_HEADERS)),
-    parent: withoutKeys(firstLabel(headers, PARENT_HEADERS)),
-    turn: countOf(headers['x-wiremeter-turn']),
-    project: project && nameOf(normalProject(project)),
-    purpose: withoutKeys(label(headers, 'x-wiremeter-purpose')) ?? (isCompaction ? 'compaction' : 'chat'),
+    client: label(own('client')) ?? agent?.name ?? nameInUserAgent(withoutKeys(userAgent) ?? ''),
+    session,
+    // The agent's parent is named as the agent names its sessions.
+    parent: label(own('parent') ?? (isRenamed && first('session') ? null : first('parent'))),
+    turn: countOf(own('turn')),
+    project: projectLabel(own('project'), withoutKeys),
+    purpose: label(own('purpose') ?? first('purpose')),
+    agent: agent?.name ?? null,
+    turnId: first('turnId') ?? null,
+    hasTurn: own('turn') !== null || !['chat', 'compaction'].includes(own('purpose') ?? 'chat'),
+    isDelegated: isRenamed && first('parent') !== undefined,
   }
 }

@@ -1,22 +1,19 @@
 import type { Unmetered } from '../../contract/notes.ts'
 import { protocolOf } from '../protocols/endpoints.ts'
 import type { Observer, Tap } from '../relay/observer.ts'
-import type { AnalysisParts } from './analysis.ts'
 import { Conversations } from './conversations.ts'
-import { Exchange, type RecordSink } from './exchange.ts'
+import { Exchange, type ExchangeParts } from './exchange.ts'
 import type { Fingerprints } from './fingerprints.ts'
 import { labelsOf } from './labels.ts'
 import { redactorFor } from './redactor.ts'
 
 const OPEN_BODIES_BYTES = 64 * 1024 * 1024
 
-export interface MeterParts extends Omit<AnalysisParts, 'conversations'> {
-  sink: RecordSink
+export interface MeterParts extends Omit<ExchangeParts, 'conversations' | 'memory'> {
   newId(startedAtMs: number): string
   fingerprints: Fingerprints
   isPaused?: () => boolean
   onUnmetered?: (note: Unmetered) => void
-  onFault: (error: unknown) => void
 }
 
 /** Meters every call that may be billed. No fault behind it reaches the relay. */
@@ -32,13 +29,20 @@ export function createMeter(parts: MeterParts): Observer {
       const protocol = protocolOf(arrival.method, arrival.target, arrival.isUpgrade)
       if (protocol === null) return null
       if (parts.isPaused?.()) {
+        const given = labelsOf(arrival.headers, redactorFor(arrival.headers, arrival.target))
+        const { session, parent, project, purpose } = parts.labeller.knownOf(arrival, given)
         // Totals still have to say that they are short.
         parts.onUnmetered?.({
           kind: 'unmetered',
           id: parts.newId(arrival.startedAtMs),
           atMs: arrival.startedAtMs,
           upstream: arrival.upstream,
-          ...labelsOf(arrival.headers, redactorFor(arrival.headers, arrival.target)),
+          session,
+          parent,
+          turn: given.turn,
+          project,
+          // An agent's project is in its body, which is not read now.
+          purpose: given.agent !== null && project === null ? null : purpose,
         })
         return null
       }

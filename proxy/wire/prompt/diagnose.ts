@@ -35,12 +35,19 @@ export function diagnose({ request: given, earlier: bodies, recalled }: Suspect)
     .toSorted((a, b) => closeness(b) - closeness(a))
 
   const compacted = compactedBy(request, all, closest)
-  const previous = compacted ?? closest
+  // Some agents ask for the summary in a conversation of its own, which quotes the whole of the last one.
+  const previous = compacted ?? closest ?? (request.isCompaction ? all[0] : undefined)
   // A request without an assistant message starts a new conversation, which has no cache to lose.
   if (!previous)
-    return outline.messages.some(({ role }) => role === 'model') ? unexplainedBreak(recalled, request) : null
-  const lostTokens = shortfallOf(compacted ? previous.storedTokens : expectedHit(previous), request)
-  const finding = compacted ? { cause: 'compaction' as const } : firstDifference(previous, request)
+    return recalled?.isCompaction ||
+      request.isCompaction ||
+      outline.messages.some(({ role }) => role === 'model')
+      ? unexplainedBreak(recalled, request)
+      : null
+  // Whatever else a compaction call changes, such as leaving the tools out, it does so in order to compact.
+  const isOfCompaction = compacted || (request.isCompaction && differenceOf(previous.outline, outline))
+  const lostTokens = shortfallOf(isOfCompaction ? previous.storedTokens : expectedHit(previous), request)
+  const finding = isOfCompaction ? { cause: 'compaction' as const } : firstDifference(previous, request)
   if (lostTokens === 0 || !finding) return null
   return { lostTokens, tool: null, change: null, message: null, idleMs: null, ...finding }
 }

@@ -1,12 +1,32 @@
 // What each message of a request puts into the prompt. Ids, signatures and cache marks put nothing there.
 import { hash } from 'node:crypto'
-import { isObject, type JsonObject, listOf, objectOf, parseObject } from '../../base/json.ts'
+import { isObject, type JsonObject, listOf, nameOf, objectOf, parseObject } from '../../base/json.ts'
 import type { Protocol } from '../../contract/record.ts'
+
+export interface Part {
+  kind: 'text' | 'reasoning' | 'call' | 'result' | 'media'
+  text: string
+  /** The call that this is, or that it is a result of. */
+  call?: ToolCall
+  /** The client has marked this result as a failure. */
+  isError?: boolean
+}
+
+export interface ToolCall {
+  id: unknown
+  /** Null if the request does not hold the call. */
+  name: string | null
+  input: unknown
+  /** Its place among the request's calls. */
+  place: number | undefined
+}
 
 export interface PromptMessage {
   /** Its index in the request's own list; below zero for the system prompt that stands outside that list. */
   position: number
   role: 'system' | 'developer' | 'user' | 'model'
+  parts: Part[]
+  /** Its parts, joined. */
   text: string
 }
 
@@ -20,24 +40,31 @@ export function messagesOf(body: JsonObject, protocol: Protocol, keepsThoughts: 
     .flat()
     .map((item): JsonObject => (isObject(item) ? item : { role: 'user', content: item }))
   const reader = new ContentReader(keepsThoughts)
-  const messages = items.flatMap((item, position): (PromptMessage & { callAt: number | undefined })[] => {
-    const role = roleOf(item.role ?? item.type)
-    const text = reader.item(item)
-    const callAt = reader.placeOfCall(item.tool_call_id ?? (role === 'user' ? item.call_id : undefined))
+  const messages = items.flatMap((item, position) => {
+    const message = messageOf(position, roleOf(item.role ?? item.type), reader.item(item))
+    const { role, text } = message
     if (item.type === 'reasoning' && text === '') return []
-    if (protocol !== 'chat' || role !== 'system' || !text.startsWith(BILLING_HEADER))
-      return [{ position, role, text, callAt }]
+    if (protocol !== 'chat' || role !== 'system' || !text.startsWith(BILLING_HEADER)) return [message]
     const rest = text.replace(/^.*\s*/, '')
-    return rest === '' ? [] : [{ position, role, text: rest, callAt }]
+    return rest === '' ? [] : [messageOf(position, role, [{ kind: 'text', text: rest }])]
   })
   const blocks = [body.system ?? body.instructions ?? []].flat()
   const hasBilling = String(objectOf(blocks[0]).text).startsWith(BILLING_HEADER)
-  const system = reader.content(blocks.slice(Number(hasBilling)))
+  const system = messageOf(-1, 'system', reader.content(blocks.slice(Number(hasBilling))))
   return [
-    ...(system === '' ? [] : [{ position: -1, role: 'system' as const, text: system }]),
-    ...inOrderOfCalls(messages, ({ callAt }) => callAt),
+    ...(system.text === '' ? [] : [system]),
+    // On Messages, results are blocks of one message and have been put in order there.
+    ...(protocol === 'messages' ? messages : inOrderOfCalls(messages, ({ parts }) => parts[0])),
   ]
 }
+
+function messageOf(position: number, role: PromptMessage['role'], parts: Part[]): PromptMessage {
+  return { position, role, parts, text: textOf(parts) }
+}
+
+/** Adding strings copies nothing, where `join` would copy the whole prompt. */
+const textOf = (parts: Part[]) =>
+  parts.reduce((whole, { text }) => (whole && text ? `${whole}\n\n${text}` : whole || text), '')
 
 function roleOf(name: unknown): PromptMessage['role'] {
   if (name === 'system' || name === 'developer') return name
@@ -45,7 +72,8 @@ function roleOf(name: unknown): PromptMessage['role'] {
 }
 
 /** The results of parallel calls are encoded in the order of the calls, whichever came first. */
-function inOrderOfCalls<T>(items: readonly T[], callAt: (item: T) => number | undefined): T[] {
+function inOrderOfCalls<T>(items: T[], partOf: (item: T) => Part | undefined): T[] {
+  const callAt = (item: T) => (partOf(item)?.kind === 'call' ? undefined : partOf(item)?.call?.place)
   const runs: T[][] = []
   let wasResult = false
   for (const item of items) {
@@ -57,64 +85,79 @@ function inOrderOfCalls<T>(items: readonly T[], callAt: (item: T) => number | un
   return runs.flatMap((run) => run.toSorted((a, b) => (callAt(a) ?? 0) - (callAt(b) ?? 0)))
 }
 
+/** The name under which a tool is defined and called. */
+export function toolName(name: unknown, namespace: unknown): string {
+  return (namespace == null ? '' : `${nameOf(namespace)}::`) + (nameOf(name) ?? '?')
+}
+
 /** Reads the messages of one request in their order, and remembers the calls that it has met. */
 class ContentReader {
   readonly #keepsThoughts: boolean
-  readonly #calls = new Map<unknown, number>()
+  readonly #calls = new Map<unknown, ToolCall>()
   #callCount = 0
 
   constructor(keepsThoughts: boolean) {
     this.#keepsThoughts = keepsThoughts
   }
 
-  placeOfCall(id: unknown): number | undefined {
-    return id === undefined ? undefined : this.#calls.get(id)
-  }
-
-  item(item: JsonObject): string {
+  item(item: JsonObject): Part[] {
     if (item.role === undefined) return this.#block(item)
+    if (item.role === 'tool') return this.#result(item.tool_call_id, item.content)
     const calls = listOf(item.tool_calls).map((call) =>
       this.#call(objectOf(call).id, objectOf(objectOf(call).function)),
     )
-    return joined([this.#thought(item.reasoning_content), this.content(item.content), ...calls])
+    return [...this.#thought(item.reasoning_content), ...this.content(item.content), ...calls]
   }
 
   /** The same for a text and for one block that holds it. */
-  content(value: unknown): string {
-    const blocks = inOrderOfCalls([value ?? []].flat(), (block) =>
-      this.placeOfCall(objectOf(block).tool_use_id),
-    )
-    return joined(
-      blocks.map((block) =>
-        isObject(block) ? this.#block(block) : typeof block === 'string' ? block : JSON.stringify(block),
-      ),
-    )
+  content(value: unknown): Part[] {
+    const parts = [value ?? []]
+      .flat()
+      .flatMap((block): Part[] =>
+        isObject(block)
+          ? this.#block(block)
+          : [{ kind: 'text', text: typeof block === 'string' ? block : JSON.stringify(block) }],
+      )
+    return parts.length < 2 ? parts : inOrderOfCalls(parts, (part) => part)
   }
 
-  #block(block: JsonObject): string {
+  #block(block: JsonObject): Part[] {
     const { type } = block
-    if (typeof block.text === 'string') return block.text
+    if (typeof block.text === 'string') return [{ kind: 'text', text: block.text }]
     if (type === 'thinking') return this.#thought(block.thinking)
-    if (type === 'reasoning') return this.#thought(this.content(block.content))
-    if (type === 'redacted_thinking') return ''
-    if (CALLS.has(type)) return this.#call(block.call_id ?? block.id, block)
-    if ('output' in block || type === 'tool_result') return this.content(block.output ?? block.content)
+    if (type === 'reasoning') return this.#thought(textOf(this.content(block.content)))
+    if (type === 'redacted_thinking') return []
+    if (CALLS.has(type)) return [this.#call(block.call_id ?? block.id, block)]
+    if ('output' in block || type === 'tool_result')
+      return this.#result(block.call_id ?? block.tool_use_id, block.output ?? block.content, block.is_error)
     // An image or a file: its length says nothing about its tokens.
-    return hash(
-      'sha1',
-      JSON.stringify(block, (key, member: unknown) => (key === 'cache_control' ? undefined : member)),
+    const json = JSON.stringify(block, (key, member: unknown) =>
+      key === 'cache_control' ? undefined : member,
     )
+    return [{ kind: 'media', text: hash('sha1', json) }]
   }
 
-  #thought(text: unknown): string {
-    return this.#keepsThoughts && typeof text === 'string' && text !== '' ? `<think>${text}` : ''
+  #thought(text: unknown): Part[] {
+    const isKept = this.#keepsThoughts && typeof text === 'string' && text !== ''
+    return isKept ? [{ kind: 'reasoning', text: `<think>${text}` }] : []
   }
 
   /** Arguments are parsed and written anew, so their spacing does not count and their order does. */
-  #call(id: unknown, { name, arguments: text, input }: JsonObject): string {
-    this.#calls.set(id, this.#callCount++)
-    return JSON.stringify([name, typeof text === 'string' ? (parseObject(text) ?? text) : input])
+  #call(id: unknown, { name, namespace, arguments: text, input: given }: JsonObject): Part {
+    const input = typeof text === 'string' ? (parseObject(text) ?? text) : given
+    const call = { id, name: toolName(name, namespace), input, place: this.#callCount++ }
+    if (id !== undefined) this.#calls.set(id, call)
+    return { kind: 'call', text: JSON.stringify([name, input]), call }
+  }
+
+  /** Its text as one part, and then its images. */
+  #result(id: unknown, content: unknown, isError?: unknown): Part[] {
+    const call = this.#calls.get(id) ?? { id, name: null, input: null, place: undefined }
+    const parts = this.content(content)
+    const text = textOf(parts.filter(({ kind }) => kind !== 'media'))
+    return [
+      { kind: 'result', text, call, isError: isError === true },
+      ...parts.filter(({ kind }) => kind === 'media').map((part) => Object.assign(part, { call })),
+    ]
   }
 }
-
-const joined = (parts: string[]) => parts.filter((part) => part !== '').join('\n\n')

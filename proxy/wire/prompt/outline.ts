@@ -2,7 +2,7 @@
 import { type JsonObject, listOf, nameOf, objectOf, parseObject } from '../../base/json.ts'
 import type { Protocol } from '../../contract/record.ts'
 import { roughTokens } from '../../contract/rough-tokens.ts'
-import { type PromptMessage, messagesOf } from './messages.ts'
+import { messagesOf, type PromptMessage, toolName } from './messages.ts'
 
 /** A request's prompt in the order that the provider encodes it, whatever the protocol. */
 export interface Outline {
@@ -20,6 +20,9 @@ export interface Outline {
   /** Instructions that stand before the conversation, but after the tools. */
   preamble: PromptMessage[]
   messages: PromptMessage[]
+  /** Every message, the system prompt too, in the order of the request. */
+  asSent: PromptMessage[]
+  body: JsonObject
 }
 
 /** What decides how a body is encoded. `model` is the one that is billed, whatever the request called it. */
@@ -64,6 +67,8 @@ export function outlineOf(bytes: Uint8Array, { protocol, model }: Encoding): Out
     format: formatOf(body),
     preamble: leading.filter((message) => !isInHead(message)),
     messages: later.filter((message) => !isInHead(message)),
+    asSent: all,
+    body,
   }
 }
 
@@ -119,7 +124,7 @@ function toolsOf(body: JsonObject): Outline['tools'] {
 }
 
 function toolOf(tool: JsonObject, namespace?: JsonObject): Outline['tools'][number] {
-  const name = (namespace ? `${nameOf(namespace.name)}::` : '') + (nameOf(tool.name ?? tool.type) ?? '?')
+  const name = toolName(tool.name ?? tool.type, namespace?.name)
   // A schema is written out as it was sent, so the order of its keys counts.
   const parts = [
     name,

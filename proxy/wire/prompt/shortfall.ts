@@ -55,10 +55,12 @@ export function mayContinue(previous: Counts, request: Counts): boolean {
 
 /** The loss that the counts alone show, where there are no bodies to find its cause in. */
 export function unexplainedBreak(previous: Counts | null | undefined, request: Counts): CacheBreak | null {
+  if (!previous) return null
+  const isOfCompaction = previous.isCompaction || request.isCompaction
   const lostTokens =
-    previous && mayContinue(previous, request) ? shortfallOf(previous.storedTokens, request) : 0
-  if (!previous || lostTokens === 0 || isStillStoring(previous, request)) return null
-  const cause = previous.model === request.model ? 'unknown' : 'model'
+    isOfCompaction || mayContinue(previous, request) ? shortfallOf(previous.storedTokens, request) : 0
+  if (lostTokens === 0 || isStillStoring(previous, request)) return null
+  const cause = previous.model !== request.model ? 'model' : isOfCompaction ? 'compaction' : 'unknown'
   const idleMs = cause === 'unknown' ? idleMsBetween(previous, request) : null
   return { cause, lostTokens, tool: null, change: null, message: null, idleMs }
 }

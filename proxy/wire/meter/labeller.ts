@@ -1,0 +1,134 @@
+import { hash } from 'node:crypto'
+import { setTimeout as delay } from 'node:timers/promises'
+import { takeTurns } from '../../base/in-turn.ts'
+import { nameOf } from '../../base/json.ts'
+import type { Facts, Protocol } from '../../contract/record.ts'
+import type { BodyReading } from '../clients/read-body.ts'
+import type { ToolCounts } from '../prompt/tool-results.ts'
+import { protocolOf } from '../protocols/endpoints.ts'
+import type { Arrival } from '../relay/observer.ts'
+import type { Analyser } from './analyser.ts'
+import { type HeaderLabels, type Labels, labelsOf, projectLabel } from './labels.ts'
+import { type Redactor, redactorFor } from './redactor.ts'
+import { RequestCopy } from './request-copy.ts'
+import { Sessions } from './sessions.ts'
+import { SideCalls } from './side-calls.ts'
+
+const CONVERSATIONS = new Set<Protocol | null>(['chat', 'messages', 'responses'])
+/** Enough to look past the titles, searches and retries at a session's end. */
+export const RECALLED_REQUESTS = 16
+/** A ledger that takes longer holds no record up. */
+const RECALL_MS = 2000
+/** An agent sends its title call and its first real one side by side. */
+const TITLE_WAIT_MS = 2000
+
+export interface LabellerParts {
+  analyser: Analyser
+  /** A session's newest requests in the ledger. */
+  requestsBefore(session: string, toMs: number, limit: number): Promise<Facts[]>
+}
+
+export interface Unlabelled {
+  given: HeaderLabels
+  protocol: Protocol
+  copy: RequestCopy
+  withoutKeys: Redactor
+}
+
+export interface Labelled {
+  labels: Labels & Partial<ToolCounts>
+  /** For a side call whose labels a later call will bring: what it waits for. See `SideCalls`. */
+  awaits: string | null
+}
+
+const ofSession = (session: string | null) => `session ${session}`
+const ofSearch = (query: string) => `search ${hash('sha1', query)}`
+
+/** Finds the labels that a request's headers lack, in its body and in the earlier calls of its session. */
+export class Labeller {
+  readonly sideCalls = new SideCalls()
+  readonly #analyser: Analyser
+  readonly #sessions: Sessions
+  /** In the order in which the requests came, since each builds on those before it. */
+  readonly #inTurn = takeTurns()
+  /** What the budgets have had looked for, by the request's headers. */
+  readonly #projects = new WeakMap<object, string | null>()
+
+  constructor(parts: LabellerParts) {
+    this.#analyser = parts.analyser
+    this.#sessions = new Sessions((session) =>
+      Promise.race([
+        // A ledger that cannot be read is reported elsewhere.
+        parts.requestsBefore(session, Number.MAX_SAFE_INTEGER, RECALLED_REQUESTS).catch(() => []),
+        delay(RECALL_MS, [], { ref: false }),
+      ]),
+    )
+  }
+
+  /** What is known without the body, and the project if `findProject` has found one. */
+  knownOf({ headers }: Arrival, given = labelsOf(headers)): Labels {
+    const labels = this.#sessions.labelsOf(given)
+    labels.project ??= this.#projects.get(headers) ?? null
+    return labels
+  }
+
+  /** Null if its body has nothing to add. */
+  label(request: Unlabelled): Promise<Labelled> | null {
+    const { given, protocol } = request
+    if (!CONVERSATIONS.has(protocol) || (given.session ?? given.agent) === null) return null
+    return this.#inTurn(async () => {
+      const reading = await this.#read(request)
+      const labels = await this.#sessions.follow(given, reading)
+      const { searches = [], searchFor } = reading?.clues ?? {}
+      if (labels.purpose === 'chat')
+        this.sideCalls.tell([ofSession(labels.session), ...searches.map(ofSearch)], labels)
+      if (searchFor && labels.session === null)
+        return { labels, awaits: this.sideCalls.expect(ofSearch(searchFor)) }
+      const isEarly =
+        labels.purpose === 'title' && labels.session !== null && labels.turn === null && !given.hasTurn
+      return {
+        labels,
+        awaits: isEarly && given.agent ? this.sideCalls.expect(ofSession(labels.session)) : null,
+      }
+    })
+  }
+
+  /** Null if the project is known, or no body will tell it. After the promise, ask again with the whole body. */
+  findProject(arrival: Arrival): Promise<void> | null {
+    const { headers, body } = arrival
+    const withoutKeys = redactorFor(headers, arrival.target)
+    const given = labelsOf(headers, withoutKeys)
+    const protocol = protocolOf(arrival.method, arrival.target, arrival.isUpgrade)
+    if (!given.agent || !protocol || !CONVERSATIONS.has(protocol)) return null
+    if (this.#projects.has(headers) || this.knownOf(arrival, given).project !== null) return null
+    if (body === null) return Promise.resolve()
+    const copy = new RequestCopy(headers['content-encoding'], { freeBytes: Infinity })
+    copy.write(body)
+    this.#projects.set(headers, null)
+    return this.#place({ given, protocol, copy, withoutKeys })
+      .then((project) => void this.#projects.set(headers, project))
+      .finally(() => copy.release())
+  }
+
+  async #place(request: Unlabelled): Promise<string | null> {
+    const { given } = request
+    const reading = await this.#read(request)
+    const own = await this.#inTurn(() => this.#sessions.place(given, reading ?? {}))
+    const awaits = `project ${given.session}`
+    if (own.project !== null) this.sideCalls.tell([awaits], this.#sessions.labelsOf(given))
+    else if (reading?.clues.purpose === 'title')
+      await this.sideCalls.wait(this.sideCalls.expect(awaits), TITLE_WAIT_MS)
+    return own.project
+  }
+
+  async #read({ given, protocol, copy, withoutKeys }: Unlabelled): Promise<BodyReading | null> {
+    await copy.whenRead()
+    const reading =
+      copy.chunks && (await this.#analyser.read(copy.chunks, { protocol, model: null, agent: given.agent }))
+    if (reading) {
+      reading.clues.project = projectLabel(reading.clues.project, withoutKeys)
+      reading.clues.parent = withoutKeys(nameOf(reading.clues.parent))
+    }
+    return reading
+  }
+}
