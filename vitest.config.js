@@ -10,6 +10,7 @@ const PROGRAMS = [
   'test/budgets/model.test.ts',
 ]
 const DSH = ['test/dsh/*.test.ts']
+const AGENTS = ['test/agents/*.test.ts']
 
 const project = (name, groupOrder, options) => ({
   extends: true,
@@ -23,7 +24,11 @@ export default {
     expect: { requireAssertions: true, poll: { timeout: 10_000, interval: 20 } },
     tags: [{ name: 'postgres', description: 'The PostgreSQL half of a suite that runs on both stores.' }],
     projects: [
-      project('quick', 0, { include: ['test/**/*.test.ts'], exclude: [...PROGRAMS, ...DSH], isolate: false }),
+      project('quick', 0, {
+        include: ['test/**/*.test.ts'],
+        exclude: [...PROGRAMS, ...DSH, ...AGENTS],
+        isolate: false,
+      }),
       project('programs', 1, {
         include: PROGRAMS,
         globalSetup: ['test/support/run-folder.ts'],
@@ -31,6 +36,10 @@ export default {
       project('dsh', 2, {
         include: DSH,
         globalSetup: ['test/support/fetch-dsh.ts', 'test/support/run-folder.ts'],
+      }),
+      project('agents', 3, {
+        include: AGENTS,
+        globalSetup: ['test/support/fetch-dsh.ts', 'test/agents/install.ts'],
       }),
     ],
   },

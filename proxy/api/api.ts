@@ -74,7 +74,7 @@ export async function createApi(parts: ApiParts): Promise<RequestListener> {
       code,
       message: isTrusted ? detail.message : undefined,
     }))
-    return { ...health, problems }
+    return { ...health, problems, upstreams: isTrusted ? health.upstreams : undefined }
   })
   const needsTokenOffLoopback = async (request: FastifyRequest) =>
     parts.isOnLoopback() ? undefined : needsToken(request)

@@ -7,6 +7,7 @@ import { insightEndpoints } from '../api/endpoints/insight.ts'
 import { overviewEndpoint } from '../api/endpoints/overview.ts'
 import { reportEndpoints } from '../api/endpoints/reports.ts'
 import { settingEndpoints } from '../api/endpoints/settings.ts'
+import { statusLineEndpoint } from '../api/endpoints/status-line.ts'
 import { Ports } from '../api/ports.ts'
 import { messageOf } from '../base/errors.ts'
 import { keyNames } from '../contract/access-keys.ts'
@@ -59,9 +60,8 @@ export async function startApp(options: AppOptions) {
     await Promise.race([drained, delay(FAREWELL_MS, null, { ref: false })])
     ports.hangUp()
     await parts.member.close()
-    parts.labeller.sideCalls.close()
     await Promise.all([configuration.outbound.close(), parts.analyser.caughtUp()])
-    await parts.bodies.close()
+    await Promise.all([parts.labeller.sideCalls.close(), parts.bodies.close()])
     return parts.storage.close()
   }
 
@@ -82,6 +82,7 @@ export async function startApp(options: AppOptions) {
     url,
     configuration,
     budgets,
+    cap: parts.cap,
     status,
     ports,
     close,
@@ -113,6 +114,7 @@ function endpointsOf(parts: AppParts, status: Status, options: AppOptions): Endp
       openExport: parts.storage.openExport,
     }),
     ...overviewEndpoint({ ...shared, balances: parts.balances, problems: () => status.problems }),
+    ...statusLineEndpoint({ ...shared, statuses: parts.budgetStatuses, cap: parts.cap }),
     ...settingEndpoints(shared),
     ...insightEndpoints({ ...shared, timeoutMs: explainTimeoutMs }),
     ...groupEndpoints({ ...shared, gateway, dsh }),

@@ -7,16 +7,18 @@ const RELAY_FAULTS = new Set<unknown>(['upstream_unreachable', 'upstream_closed'
 
 /** What follows each event, in this order. */
 export function addListeners(parts: AppParts, status: Status, options: AppOptions): void {
-  const { events, configuration, ledger, metrics, budgets, member } = parts
+  const { events, configuration, ledger, metrics, budgets, cap, member } = parts
   const changed = () => options.onChange?.()
   events
     .on('open', (facts, bodyBytes) => ledger.checkpoint(facts, bodyBytes))
     .on('open', (facts, bodyBytes) => budgets.counts.open(facts, bodyBytes))
+    .on('open', (facts, bodyBytes) => cap?.open(facts, bodyBytes))
 
   events
     .on('record', (record) => metrics.add(record))
     .on('record', ({ facts }) => RELAY_FAULTS.has(facts.error) && metrics.countFault('relay'))
     .on('record', ({ facts }) => budgets.settle(facts))
+    .on('record', (record) => cap?.settle(record))
     .on('record', (record) => options.onRecord?.(record, configuration.settings))
     .on('record', changed)
 

@@ -1,6 +1,7 @@
 import type { ListenAddress } from '../api/listen.ts'
 import type { DshProviders } from '../contract/groups.ts'
 import type { Model } from '../contract/model.ts'
+import type { Currency } from '../contract/record.ts'
 import type { Settings, SettingsSource } from '../home/settings.ts'
 import type { PricedFacts } from '../pricing/cost.ts'
 
@@ -13,13 +14,15 @@ export interface AppOptions extends SettingsSource, ListenAddress {
   model?: Model
   dsh?: DshProviders
   /** This process is a `wiremeter run`. */
-  run?: { name: string }
+  run?: { name: string; max?: string; currency?: Currency }
   explainTimeoutMs?: number
   budgetWaitMs?: number
   teamPaceMs?: number
   /** The wall clock. */
   now?: () => number
   onRecord?: (record: PricedFacts, settings: Settings) => void
+  /** A call has passed while metering was paused. */
+  onUnmetered?: () => void
   onNotice?: (message: string) => void
   /** Something that the API shows may have changed. */
   onChange?: () => void

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events'
 import { messageOf } from '../base/errors.ts'
 import { WorkerClient } from '../base/worker-client.ts'
 import { Budgets } from '../budgets/budgets.ts'
+import { Cap } from '../budgets/cap.ts'
 import { Quotas } from '../budgets/quotas.ts'
 import { KeyFiles } from '../home/key-files.ts'
 import { saltOf, Secret, type StoredSecret } from '../home/secret.ts'
@@ -16,6 +17,7 @@ import { Analyser } from '../wire/meter/analyser.ts'
 import { Fingerprints } from '../wire/meter/fingerprints.ts'
 import { Labeller } from '../wire/meter/labeller.ts'
 import { createMeter } from '../wire/meter/meter.ts'
+import type { Gate } from '../wire/relay/observer.ts'
 import { Relay } from '../wire/relay/relay.ts'
 import type { AppEvents } from './events.ts'
 import type { AppOptions } from './options.ts'
@@ -79,6 +81,8 @@ export function buildParts(options: AppOptions, ownUrl: Promise<URL>) {
     onFault,
     deadlineMs: options.budgetWaitMs,
   })
+  const { max, currency = settings().currency } = options.run ?? {}
+  const cap = max === undefined ? null : new Cap(max, currency, () => settings().prices)
   const quotas = new Quotas({ settings, env, outbound, now, onFetched: onChange })
   const balances = new Balances({
     outbound,
@@ -108,10 +112,14 @@ export function buildParts(options: AppOptions, ownUrl: Promise<URL>) {
     run: options.run?.name,
     billedModel: (facts) => settings().prices.listedModel(facts, facts.startedAtMs),
     newId: (startedAtMs) => ledger.newId(startedAtMs),
-    isPaused: () => configuration.preferences.current.paused,
-    onUnmetered: (note) => ledger.note(note) && onChange(),
+    isPaused: () => !cap && configuration.preferences.current.paused,
+    onUnmetered(note) {
+      options.onUnmetered?.()
+      if (ledger.note(note)) onChange()
+    },
   })
-  const wire = { settings, outbound, now, observer: meter, gate: budgets.check }
+  const gate: Gate = (arrival) => cap?.check(arrival) ?? budgets.check(arrival)
+  const wire = { settings, outbound, now, observer: meter, gate }
   const gateway = new Gateway({
     ...wire,
     env,
@@ -135,6 +143,7 @@ export function buildParts(options: AppOptions, ownUrl: Promise<URL>) {
     queries,
     member,
     budgets,
+    cap,
     gateway,
     relay: new Relay({ ...wire, groups: gateway }),
     metrics: new Metrics(),

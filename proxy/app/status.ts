@@ -53,6 +53,9 @@ export class Status {
       ledgerId: ledgerIdOf(salt.value),
       waiting: ledger.waiting,
       problems,
+      upstreams: Object.fromEntries(
+        Array.from(configuration.settings.upstreams, ([name, url]) => [name, url.href]),
+      ),
     }
   }
 

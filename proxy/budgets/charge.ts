@@ -13,7 +13,7 @@ const RESERVED_OUTPUT = 16_384
 
 export interface Charge {
   facts: Facts
-  debitFor(rule: Rule): Debit
+  debitFor(rule: Pick<Rule, 'shared'>): Debit
 }
 
 export function settledCharge(facts: Facts, prices: PriceList): Charge {

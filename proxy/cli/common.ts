@@ -6,7 +6,7 @@ import { homeAt } from '../home/paths.ts'
 import type { Settings, SettingsSource } from '../home/settings.ts'
 import type { StoreSource } from '../ledger/store.ts'
 
-export const EXIT = { done: 0, failed: 1, badInput: 2 } as const
+export const EXIT = { done: 0, failed: 1, badInput: 2, capped: 3 } as const
 
 /** The flags of every command. */
 export interface CommonOptions {

@@ -10,8 +10,10 @@ import { confirmedAtMs } from '../pricing/updates.ts'
 import { ReceiptFile } from '../team/member/last-receipt.ts'
 import { localUrl } from '../wire/relay/addresses.ts'
 import { EXIT, type ListenOptions, sourceOf } from './common.ts'
+import { checkClients } from './doctor-clients.ts'
 import { checkLedger, type Finding, repairLedger } from './doctor-ledger.ts'
 import { plural, printable } from './format.ts'
+import { askProxy } from './running-proxy.ts'
 
 const REACH_MS = 4000
 const CALENDAR_NOTICE_MS = 30 * DAY_MS
@@ -52,8 +54,14 @@ export async function doctor(
     (await skippedLogs(source.home)).map(({ message }): Finding => ['warn', message]),
   )
   await examine('team', () => (settings ? checkTeam(source.home, settings) : []))
-  await examine('proxy', () => checkProxy(localUrl({ address: options.host, port: options.port })))
-  await examine('upstream', () => (settings ? checkUpstreams(settings, options.offline) : []))
+  const url = localUrl({ address: options.host, port: options.port })
+  const health = await askProxy(`${url}/wiremeter/health`, REACH_MS)
+  const running = HealthReply.safeParse(health).data
+  await examine('proxy', () => checkProxy(url, health !== null, running))
+  await examine('upstream', () =>
+    settings ? checkUpstreams(settings, running?.upstreams, options.offline) : [],
+  )
+  await examine('client', () => checkClients(options.port))
   return failed ? EXIT.failed : EXIT.done
 }
 
@@ -112,15 +120,13 @@ function checkPrices({ prices, synced, warnings }: Settings): Finding[] {
 
 const HealthReply = z.object({
   version: z.string(),
+  upstreams: z.record(z.string(), z.url()).optional(),
   problems: z.array(z.object({ part: z.string(), code: z.string(), message: z.string().optional() })),
 })
 
-async function checkProxy(url: string): Promise<Finding[]> {
-  const response = await fetch(`${url}/wiremeter/health`, { signal: AbortSignal.timeout(REACH_MS) }).catch(
-    () => null,
-  )
-  if (!response) return [['warn', `Nothing answers at ${url}. Start it with "wiremeter serve".`]]
-  const health = HealthReply.safeParse(await response.json().catch(() => null)).data
+function checkProxy(url: string, hasAnswered: boolean, health?: z.infer<typeof HealthReply>): Finding[] {
+  if (!hasAnswered)
+    return [['warn', `Nothing answers at ${url}. Start it with "wiremeter serve", or use "wiremeter run".`]]
   if (!health) return [['FAIL', `Another program answers at ${url}. Stop it or pass --port.`]]
   return [
     ['ok', `wiremeter ${health.version} is running at ${url}`],
@@ -129,10 +135,20 @@ async function checkProxy(url: string): Promise<Finding[]> {
 }
 
 /** Any answer will do, so no key is sent and nothing is billed. A network that is down is no fault of the set-up. */
-async function checkUpstreams({ upstreams }: Settings, offline = false): Promise<Finding[]> {
+async function checkUpstreams(
+  settings: Settings,
+  ofProxy: Record<string, string> = {},
+  offline = false,
+): Promise<Finding[]> {
+  // A running proxy may have been given another address with --upstream, or another config.
+  const upstreams = new Map([
+    ...settings.upstreams,
+    ...Object.entries(ofProxy).map(([name, href]) => [name, new URL(href)] as const),
+  ])
   const outbound = new Outbound(process.env, { silenceSeconds: () => REACH_MS / 1000 })
   const reach = async ([name, url]: [string, URL]): Promise<Finding> => {
-    const subject = `${name} at ${url.origin} (${outbound.describe(url)})`
+    const isOwn = url.href === settings.upstreams.get(name)?.href
+    const subject = `${name} at ${url.origin} (${outbound.describe(url)})${isOwn ? '' : ', as the running proxy has it,'}`
     if (offline) return ['ok', `${subject} was not tried`]
     const path = `${url.pathname.replace(/\/$/, '')}/models`
     const answer = outbound

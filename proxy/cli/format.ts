@@ -1,4 +1,6 @@
-import type { Currency, Period } from '../contract/record.ts'
+import { isShort } from '../contract/completeness.ts'
+import type { Cost, Currency, Period } from '../contract/record.ts'
+import type { Totals } from '../contract/usage.ts'
 import { formatMoney, type Money, parseMoney } from '../pricing/money.ts'
 
 export const UNKNOWN = '?'
@@ -37,3 +39,19 @@ export function percent(part: number, whole: number): string {
 export const noticeOf = (message: string) => `wiremeter: ${message.split('\n').map(printable).join('\n')}`
 
 export const bannerRow = (label: string, value: string) => `  ${label.padEnd(20)} ${value}`
+
+/** To four decimals, with `~` for an estimated part and `+` for one that is missing. A blank keeps columns in line. */
+export function costCell(totals: Totals, currency: Currency): string {
+  const cost = totals.cost[currency]
+  if (cost === null) return UNKNOWN
+  return `${totals.estimated > 0 ? '~' : ''}${fixedMoney(parseMoney(cost), 4)}${isShort(totals, currency) ? '+' : ' '}`
+}
+
+export const costText = (totals: Totals, currency: Currency) =>
+  `${currency} ${costCell(totals, currency).trim()}`
+
+export function amountText(cost: Cost, currency: Currency): string {
+  return cost[currency] === null ? UNKNOWN : `${currency} ${fixedMoney(parseMoney(cost[currency]), 4)}`
+}
+
+export const terminalWidth = () => process.stdout.columns || Number(process.env.COLUMNS) || Infinity

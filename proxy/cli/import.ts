@@ -6,6 +6,7 @@ import { loadSettings } from '../home/settings.ts'
 import { importLogs } from '../imports/dsh-logs/import-logs.ts'
 import { dshSessionsFolder, findLogs, isLogName, unreadStoreIn } from '../imports/dsh-logs/log-file.ts'
 import { importExport } from '../imports/import-export.ts'
+import { otherKindIn, otherKindOf } from '../imports/other-logs.ts'
 import { type CommonOptions, EXIT, sourceOf } from './common.ts'
 import { count, plural, printable } from './format.ts'
 import { withStore } from './with-store.ts'
@@ -49,8 +50,10 @@ export function importRecords(options: CommonOptions, given: string[]): Promise<
         const found = stats?.isDirectory() ? findLogs(path) : isLogName(path) ? [path] : null
         const unread = stats?.isDirectory() && (unreadStoreIn(path) ?? unreadStoreIn(join(path, 'sessions')))
         if (unread) issues.push(`wiremeter: cannot import ${unread}.`)
-        else if (found?.length === 0) skip(path, 'it holds no DSH session log')
+        else if (found?.length === 0) skip(path, `it holds ${otherKindIn(path) ?? 'no DSH session log'}`)
+        const other = !found && stats?.isFile() && otherKindOf(path)
         if (found) for (const log of found) logs.push(log)
+        else if (other) skip(path, `it is ${other}`)
         else await importLines(path, stats)
       } catch (error) {
         if (!(error instanceof InputError || isSystemError(error))) throw error

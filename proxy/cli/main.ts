@@ -36,7 +36,7 @@ function withSelection(command: Command): Command {
   for (const name of FILTERS) command.option(`--${name} <${name}>`, `only requests with this ${name}`)
   return command
     .addOption(database())
-    .option('--from <when>', 'the first day, or an instant')
+    .option('--from <when>', 'the first day, an instant, or a time back from now such as 7d')
     .option('--to <when>', 'the last day, or the instant at which to stop')
     .option('--tz <zone>', 'the time zone that defines a day (default: from the config)')
 }
@@ -50,7 +50,7 @@ function createProgram(run: (exitCode: Promise<number>) => void): Command {
     .configureHelp({ showGlobalOptions: true })
     .addHelpText(
       'after',
-      '\nExit codes: 0 done, 1 failed or found a problem, 2 wrong flags, config or input.',
+      '\nExit codes: 0 done, 1 failed or found a problem, 2 wrong flags, config or input.\n"run" gives its command\'s, or 3 if --max refused a call.',
     )
     .exitOverride()
 
@@ -63,6 +63,17 @@ function createProgram(run: (exitCode: Promise<number>) => void): Command {
       run(load().then((command) => command(this.optsWithGlobals() as Options, this.args)))
     }
 
+  program
+    .command('run')
+    .description('meter one run of Claude Code, Codex, opencode, DSH or a script, with no server to start')
+    .usage('[options] -- <command...>')
+    .argument('<command...>')
+    .option('--max <amount>', 'refuse further calls once the run has cost this much')
+    .option('--currency <code>', 'USD or CNY (default: from the config)')
+    .option('--name <name>', 'what the records call this run')
+    .option('--receipt <file>', 'also write the receipt to this file, as JSON')
+    .addOption(upstream())
+    .action(action(async () => (await import('./run/run.ts')).run))
   program
     .command('serve')
     .description('run the proxy')
@@ -99,6 +110,23 @@ function createProgram(run: (exitCode: Promise<number>) => void): Command {
     .option('--json', 'print what /wiremeter/api/usage returns')
     .option('--summary', 'with --json, print the cards, windows and speeds instead')
     .action(action(async () => (await import('./report.ts')).report))
+  withSelection(program.command('sessions'))
+    .description('list the sessions, newest first, each with its subagents')
+    .addOption(count('--limit <number>', 'how many').default(20))
+    .option('--json', 'print JSON')
+    .action(action(async () => (await import('./sessions.ts')).sessions))
+  program
+    .command('session')
+    .description("show one session's tasks, subagents and findings")
+    .argument('[id]', 'its id, the start of that, or "last"', 'last')
+    .addOption(database())
+    .option('--member <name>', 'with --database, whose session it is')
+    .option('--json', 'print JSON')
+    .action(action(async () => (await import('./session.ts')).session))
+  program
+    .command('statusline')
+    .description("print Claude Code's status line for the session that the JSON on standard input names")
+    .action(action(async () => (await import('./statusline.ts')).statusline))
   withSelection(program.command('export'))
     .description('write the records, oldest first')
     .option('--session <id>', 'only requests of this session')

@@ -1,30 +1,23 @@
 import { duration, speed } from '../base/durations.ts'
-import { isShort } from '../contract/completeness.ts'
 import type { Cost, Currency } from '../contract/record.ts'
 import type { Speeds, Summary } from '../contract/reports.ts'
 import type { Totals } from '../contract/usage.ts'
-import { parseMoney } from '../pricing/money.ts'
-import { count, fixedMoney, percent, plural, printable, UNKNOWN } from './format.ts'
+import { amountText, costText, count, percent, plural, printable } from './format.ts'
 import { table } from './table.ts'
-import { costCell, totalsTable } from './usage-table.ts'
+import { totalsTable } from './usage-table.ts'
 
 const windowName = (days: number | null) =>
   days === null ? 'All time' : days === 1 ? 'Today' : `${days} days`
 
 /** The usage page's cards, windows and speeds. */
 export function summaryText(summary: Summary, speeds: Speeds, currency: Currency, width: number): string {
-  const { total, longestSession, forecast } = summary
-  const amount = (cost: Cost) =>
-    cost[currency] === null ? UNKNOWN : `${currency} ${fixedMoney(parseMoney(cost[currency]), 4)}`
-  const marked = (totals: Totals) => `${currency} ${costCell(totals, currency).trim()}`
+  const { total, longestSession } = summary
+  const amount = (cost: Cost) => amountText(cost, currency)
+  const marked = (totals: Totals) => costText(totals, currency)
   const peakDay = summary.peakDay[currency]
   const spent = Number(total.cost[currency])
   const facts = [
     ['Yesterday', marked(summary.yesterday)],
-    [
-      'This month',
-      `${marked(summary.month)}${forecast ? `, heading for ${amount(forecast)}${isShort(summary.month, currency) ? '+' : ''}` : ''}`,
-    ],
     peakDay && ['Peak day', `${marked(peakDay)} on ${peakDay.date}`],
     ['Saved by the cache', amount(total.saved)],
     ['Extra for peak hours', amount(total.surcharge)],

@@ -1,11 +1,12 @@
 import { duration, speed } from '../base/durations.ts'
-import { hitsIn, isEmpty, isShort } from '../contract/completeness.ts'
+import { hitsIn } from '../contract/completeness.ts'
+import type { Waste } from '../contract/insight.ts'
 import type { Warned } from '../contract/messages/index.ts'
-import { CAUSE_NAMES } from '../contract/messages/waste-findings.ts'
+import { CAUSE_NAMES, describeWaste } from '../contract/messages/waste-findings.ts'
 import { CURRENCIES, type Currency, type Period } from '../contract/record.ts'
-import type { BreakTotal, Range, Totals, Usage } from '../contract/usage.ts'
-import { parseMoney } from '../pricing/money.ts'
-import { count, fixedMoney, percent, PERIOD_NAMES, plural, printable, UNKNOWN } from './format.ts'
+import { rowName } from '../contract/row-name.ts'
+import type { BreakTotal, Range, RowLabels, Totals, Usage } from '../contract/usage.ts'
+import { amountText, costCell, count, percent, PERIOD_NAMES, plural, printable } from './format.ts'
 import { table } from './table.ts'
 
 const MIN_KEY_WIDTH = 12
@@ -20,12 +21,6 @@ interface Column {
 function hitRate(totals: Totals): string {
   const known = hitsIn(totals)
   return known ? percent(known.hits, known.prompt) : '-'
-}
-
-export function costCell(totals: Totals, currency: Currency): string {
-  const cost = totals.cost[currency]
-  if (cost === null) return UNKNOWN
-  return `${totals.estimated > 0 ? '~' : ''}${fixedMoney(parseMoney(cost), 4)}${isShort(totals, currency) ? '+' : ' '}`
 }
 
 function columnsFor(total: Totals, currencies: Currency[]): Column[] {
@@ -49,19 +44,24 @@ function columnsFor(total: Totals, currencies: Currency[]): Column[] {
   ]
 }
 
-function keyText({ by }: Usage, key: string | null): string {
+function keyText({ by }: Usage, row: RowLabels): string {
+  const key = rowName(row, (model) => `billed as ${model}`)
   const periods: Record<string, string | undefined> = PERIOD_NAMES satisfies Record<Period, string>
   return key === null ? '(none)' : printable((by === 'period' ? periods[key] : undefined) ?? key)
 }
 
 function breakNote({ cause, requests, lostTokens, cost }: BreakTotal, currencies: Currency[]): string {
   const amounts = currencies.flatMap((currency) =>
-    cost[currency] === null ? [] : `${currency} ${fixedMoney(parseMoney(cost[currency]), 4)}`,
+    cost[currency] === null ? [] : amountText(cost, currency),
   )
   return `Cache break, ${CAUSE_NAMES.en[cause].toLowerCase()}: ${[plural(requests, 'request'), `${count(lostTokens)} tokens`, ...amounts].join(', ')} lost.`
 }
 
-function notesOn({ total, warnings }: Usage & Warned, currencies: Currency[]): string[] {
+export const wasteText = (flag: Waste, currency: Currency) =>
+  describeWaste(flag, 'en') + (flag.cost ? ` (${amountText(flag.cost, currency)})` : '')
+
+/** What the marks on a cost stand for. */
+export function caveatsOf(total: Totals, currencies: Currency[]): string[] {
   const elsewhere = currencies.map(
     (currency) => [currency, total.unpricedIn[currency] - total.unpriced] as const,
   )
@@ -79,43 +79,37 @@ function notesOn({ total, warnings }: Usage & Warned, currencies: Currency[]): s
         requests > 0 &&
         `+ ${plural(requests, 'request')} priced only in the other currency: not in ${currency}.`,
     ),
+  ].filter((note) => note !== false)
+}
+
+function notesOn({ total, warnings }: Usage & Warned, currencies: Currency[]): string[] {
+  return [
+    ...caveatsOf(total, currencies),
     ...total.cacheBreaks.map((lost) => breakNote(lost, currencies)),
     total.imported > 0 && `${count(total.imported)} imported.`,
     ...warnings.map(printable),
   ].filter((note) => note !== false)
 }
 
-export function usageTable(
-  usage: Usage & Warned,
-  { from, to }: Range,
-  preferred: Currency,
-  width: number,
-): string {
+export const rangeText = ({ from, to }: Range) =>
+  [from && `from ${from}`, to && `to ${to}`].filter(Boolean).join(' ') || 'all time'
+
+export function usageTable(usage: Usage & Warned, range: Range, preferred: Currency, width: number): string {
   const { total, by } = usage
-  const range = [from && `from ${from}`, to && `to ${to}`].filter(Boolean).join(' ')
-  if (isEmpty(total)) {
-    const advice = 'No requests yet. Run "wiremeter serve" and point a client at it, or try "wiremeter demo".'
-    // After a loss, an empty ledger is no sign that nothing has been sent.
-    const isNew = range === '' && usage.warnings.length === 0
-    return [isNew ? advice : `No requests ${range || 'are in the ledger'}.`, ...usage.warnings].join('\n')
-  }
   const lines = [
-    ...usage.rows.map((row): Line => [
-      keyText(usage, row.member ? `${row.member}/${row.key}` : row.key),
-      row,
-    ]),
+    ...usage.rows.map((row): Line => [keyText(usage, row), row]),
     ['Total', total] satisfies Line,
   ]
   const notes = notesOn(usage, currenciesFor(total, preferred))
   const figures = totalsTable(by.charAt(0).toUpperCase() + by.slice(1), lines, total, preferred, width)
   return [
-    `Usage by ${by}, ${range || 'all time'} (${usage.tz})`,
+    `Usage by ${by}, ${rangeText(range)} (${usage.tz})`,
     figures,
     ...(notes.length > 0 ? [notes.join('\n')] : []),
   ].join('\n\n')
 }
 
-type Line = [name: string, totals: Totals]
+type Line = readonly [name: string, totals: Totals]
 
 /** The other currency gets a column when some requests have a price only there. */
 function currenciesFor(total: Totals, preferred: Currency): Currency[] {

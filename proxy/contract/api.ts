@@ -35,6 +35,7 @@ import {
   Preferences,
   SessionQuery,
   type SessionReport,
+  type StatusLine,
   type TaskDetail,
 } from './widget.ts'
 
@@ -90,6 +91,7 @@ export const API = {
   delete: post(DeleteRequest, answer<Deletion>()),
 
   overview: get(OverviewQuery, answer<Overview>()),
+  'status-line': get(InSession, answer<StatusLine>()),
   preferences: post(Preferences.partial().strict(), answer<Preferences>()),
   prices: post(NewPrice, DONE),
   'pricing-sync': post(SyncRequest, answer<SyncResult>()),

@@ -60,6 +60,8 @@ export interface Speeds {
   sample: number
   byModel: SpeedRow[]
   byHour: SpeedRow[]
+  /** For each model that has enough streams both in the last hour and before it. */
+  lastHour: { now: SpeedRow; usual: SpeedRow }[]
 }
 
 export interface Live {

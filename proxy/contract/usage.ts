@@ -212,6 +212,6 @@ export interface Health {
   /** Finished requests of this process that are not in the ledger yet. */
   waiting: number
   problems: Problem[]
-  /** The address of each upstream. */
+  /** The address of each upstream. Only for a caller on this machine, or with the token. */
   upstreams?: Record<string, string>
 }

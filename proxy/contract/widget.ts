@@ -144,3 +144,17 @@ export interface Overview extends Schedule {
   ratesFailure: Message | null
   problems: Problem[]
 }
+
+/** What a terminal's status line shows of a session. */
+export interface StatusLine extends Pick<Schedule, 'period' | 'nextSwitch'> {
+  nowMs: number
+  currency: Currency
+  hideAmounts: boolean
+  /** With its subagents. */
+  total: Totals
+  lastTurn: Totals | null
+  /** The budgets, and a run's cap, that are near their limits. */
+  limits: { name: string; share: number }[]
+  /** Its figures may be short. */
+  hasWarnings: boolean
+}

@@ -19,6 +19,7 @@ import { countRecords, deleteRecords, liveRequests, requestsPage } from './reque
 import { sessionReport, taskDetail, taskToExplain } from './session.ts'
 import { sessionList } from './sessions.ts'
 import { speedsOf } from './speeds.ts'
+import { sessionStatus } from './status-line.ts'
 import { spendingOf, summaryOf } from './summary.ts'
 import { todayReport, usageReport } from './usage.ts'
 
@@ -54,6 +55,7 @@ export const QUERIES = {
 export const HOME_QUERIES = {
   ...QUERIES,
   taskToExplain,
+  sessionStatus,
   explanation: ({ explanations }: SqliteStore, task: TaskName) => explanations.of(task),
   setExplanation: ({ explanations }: SqliteStore, [task, text]: [TaskName, Explanation | null]) =>
     explanations.set(task, text),

@@ -14,16 +14,7 @@ export async function sessionList(
 ): Promise<SessionList> {
   const found = await store.sums.sessionHeads(intervalIn(query, context))
   const heads = new Map(found.map((head) => [idOf(head.member, head.session), head]))
-  const topOf = (head: SessionHead): Omit<SessionHead, 'parent'> => {
-    const line = new Set<SessionHead>()
-    let top = head
-    while (top.parent !== null && !line.has(top)) {
-      line.add(top)
-      // A subagent can outlive its parent's last request of the range.
-      top = heads.get(idOf(top.member, top.parent)) ?? { ...top, session: top.parent, parent: null }
-    }
-    return top
-  }
+  const topOf = topsOf(found)
   const { rows, total, remarks } = await breakdownOf(store, 'session', query, context)
   const families = new Map<string, Omit<SessionList['sessions'][number], 'total'> & { tallies: Tally[] }>()
   for (const [{ key, member }, tally] of rows) {
@@ -60,5 +51,20 @@ export async function sessionList(
     total: total.totals(),
     next: end < families.size ? String(end) : null,
     details: remarks.details,
+  }
+}
+
+/** Gives the session at the top of each one's family. */
+export function topsOf(found: SessionHead[]): (head: SessionHead) => SessionHead {
+  const heads = new Map(found.map((head) => [idOf(head.member, head.session), head]))
+  return (head) => {
+    const line = new Set<SessionHead>()
+    let top = head
+    while (top.parent !== null && !line.has(top)) {
+      line.add(top)
+      // A subagent can outlive its parent's last request of the range.
+      top = heads.get(idOf(top.member, top.parent)) ?? { ...top, session: top.parent, parent: null }
+    }
+    return top
   }
 }

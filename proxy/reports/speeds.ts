@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../base/zone.ts'
 import type { SpeedRow, Speeds, Spread } from '../contract/reports.ts'
 import type { Range } from '../contract/usage.ts'
 import type { Store, Timing } from '../ledger/store.ts'
@@ -5,6 +6,8 @@ import { intervalIn, type ReportContext, zoneOf } from './context.ts'
 
 /** Enough for a slow tail in each hour of the day, and recent enough to describe the provider as it is. */
 const NEWEST_REQUESTS = 5000
+/** Fewer streams say more about their prompts than about the provider. */
+const MIN_COMPARED = 5
 
 /** Nearest-rank percentiles of values that run from fast to slow. */
 function spreadOf(fastestFirst: number[]): Spread {
@@ -27,8 +30,21 @@ function rowsBy(timings: Timing[], keyOf: (timing: Timing) => string | null): Sp
 
 export async function speedsOf(store: Store, range: Range, context: ReportContext): Promise<Speeds> {
   const zone = zoneOf(range, context)
-  const timings = await store.requests.recentTimings(intervalIn(range, context), NEWEST_REQUESTS)
+  const interval = intervalIn(range, context)
+  const timings = await store.requests.recentTimings(interval, NEWEST_REQUESTS)
+  const hourAgoMs = context.nowMs - HOUR_MS
+  // A busy hour can fill the sample by itself.
+  const before = await store.requests.recentTimings(
+    { ...interval, toMs: Math.min(interval.toMs, hourAgoMs) },
+    NEWEST_REQUESTS,
+  )
+  const comparable = (those: Timing[]) =>
+    rowsBy(those, ({ model }) => model).filter(({ requests }) => requests >= MIN_COMPARED)
+  const usually = comparable(before)
   return {
+    lastHour: comparable(timings.filter(({ startedAtMs }) => startedAtMs >= hourAgoMs)).flatMap((now) =>
+      usually.flatMap((usual) => (usual.key === now.key ? { now, usual } : [])),
+    ),
     sample: timings.length,
     byModel: rowsBy(timings, ({ model }) => model).toSorted((a, b) => b.requests - a.requests),
     byHour: rowsBy(timings, ({ startedAtMs }) => zone.clockAt(startedAtMs).slice(11, 13)).toSorted(

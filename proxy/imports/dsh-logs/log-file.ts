@@ -9,9 +9,8 @@ const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(\.zstd)?$/i
 const MAX_BYTES = 512 * 1024 * 1024
 const ZSTD_MAGIC = 0xfd2fb528
 
-export function dshSessionsFolder(env: NodeJS.ProcessEnv): string {
-  return join(env.DSH_HOME?.trim() || join(homedir(), '.dsh'), 'sessions')
-}
+export const dshHome = (env: NodeJS.ProcessEnv) => env.DSH_HOME?.trim() || join(homedir(), '.dsh')
+export const dshSessionsFolder = (env: NodeJS.ProcessEnv) => join(dshHome(env), 'sessions')
 
 /** Says so if DSH keeps sessions of this folder in its database, which a user can opt into. */
 export function unreadStoreIn(folder: string): string | null {

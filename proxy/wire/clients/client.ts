@@ -9,6 +9,8 @@ export interface Clues {
   turn?: number | null
   /** The same for all calls of one turn, and for no other. */
   turnId?: string | null
+  /** The agent says that this request goes on with a turn, so a text among its tools' results is no new prompt. */
+  isMidTurn?: boolean
   /** A search that names no session: its query. It belongs to the session whose model asked for that. */
   searchFor?: string | null
   /** The queries that the model has asked for last. */

@@ -19,13 +19,15 @@ export const dsh: Client = {
     // The log has the session's header, and its events since the last call. A profile can switch it off.
     const log = objectOf(outline.body.dsh_session_log)
     const { cwd, origin, parentSession } = objectOf(log.session)
-    const turns = listOf(log.events).flatMap((event) => countOf(objectOf(objectOf(event).data).turn) ?? [])
+    const events = listOf(log.events).map(objectOf)
+    const turns = events.flatMap(({ data }) => countOf(objectOf(data).turn) ?? [])
     const calls = outline.messages.findLast(({ role }) => role === 'model')?.parts ?? []
     return {
       project: nameOf(cwd ?? parseObject(`{"cwd":${firstCapture(asked, FOLDER)}}`)?.cwd),
       // A fork has a parent too, and is a session of its own.
       parent: origin === 'subagent' ? nameOf(parentSession) : null,
       turn: turns.at(-1),
+      isMidTurn: turns.length > 0 && !events.some(({ type }) => type === 'turn/start'),
       purpose: outline.system.startsWith('Create a concise title') ? 'title' : null,
       searches: calls
         .flatMap(({ call }) => (call?.name === 'web_search' ? listOf(objectOf(call.input).queries) : []))

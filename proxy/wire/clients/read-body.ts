@@ -32,24 +32,25 @@ export interface BodyToRead extends Encoding {
 export function readBody(request: BodyToRead): BodyReading | null {
   const outline = outlineOf(request.body, request)
   const client = clientNamed(request.agent)
-  return outline && { clues: client.inBody(outline), ...progressOf(outline, client) }
+  if (!outline) return null
+  const clues = client.inBody(outline)
+  return { clues, ...progressOf(outline, client, clues) }
 }
 
-function progressOf({ messages }: Outline, { ownWords, summary }: Client): Progress {
+function progressOf({ messages }: Outline, { ownWords, summary }: Client, { isMidTurn }: Clues): Progress {
   let prompts = 0
   let openPrompt: string | null = null
   let turn: Part[] = []
   let newAt = 0
   for (const { role, parts } of messages) {
+    const mayAsk = !(isMidTurn && parts[0]?.kind === 'result')
     let asked = ''
     for (const part of role === 'user' || role === 'model' ? parts : []) {
       turn.push(part)
       if (role === 'model' || (part.kind === 'text' && summary?.test(part.text))) {
         openPrompt = null
         newAt = turn.length
-      } else if (
-        part.kind === 'text' ? part.text !== '' && !ownWords.test(part.text) : isPasted(part, parts)
-      ) {
+      } else if (mayAsk && isPrompt(part, parts, ownWords)) {
         openPrompt = asked += part.text
         turn = []
         newAt = 0
@@ -67,4 +68,6 @@ function progressOf({ messages }: Outline, { ownWords, summary }: Client): Progr
 }
 
 /** A message of nothing but an image is a prompt too. */
-const isPasted = ({ kind }: Part, message: Part[]) => kind === 'media' && message.length === 1
+function isPrompt({ kind, text }: Part, message: Part[], ownWords: RegExp): boolean {
+  return kind === 'text' ? text !== '' && !ownWords.test(text) : kind === 'media' && message.length === 1
+}

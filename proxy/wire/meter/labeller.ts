@@ -52,7 +52,7 @@ export class Labeller {
   /** In the order in which the requests came, since each builds on those before it. */
   readonly #inTurn = takeTurns()
   /** What the budgets have had looked for, by the request's headers. */
-  readonly #projects = new WeakMap<object, string | null>()
+  readonly #projects = new WeakMap<object, { project: string | null; looking: Promise<void> | null }>()
 
   constructor(parts: LabellerParts) {
     this.#analyser = parts.analyser
@@ -68,7 +68,7 @@ export class Labeller {
   /** What is known without the body, and the project if `findProject` has found one. */
   knownOf({ headers }: Arrival, given = labelsOf(headers)): Labels {
     const labels = this.#sessions.labelsOf(given)
-    labels.project ??= this.#projects.get(headers) ?? null
+    labels.project ??= this.#projects.get(headers)?.project ?? null
     return labels
   }
 
@@ -100,14 +100,17 @@ export class Labeller {
     const given = labelsOf(headers, withoutKeys)
     const protocol = protocolOf(arrival.method, arrival.target, arrival.isUpgrade)
     if (!given.agent || !protocol || !CONVERSATIONS.has(protocol)) return null
-    if (this.#projects.has(headers) || this.knownOf(arrival, given).project !== null) return null
+    if (this.knownOf(arrival, given).project !== null) return null
+    const search = this.#projects.get(headers)
+    if (search) return search.looking
     if (body === null) return Promise.resolve()
     const copy = new RequestCopy(headers['content-encoding'], { freeBytes: Infinity })
     copy.write(body)
-    this.#projects.set(headers, null)
-    return this.#place({ given, protocol, copy, withoutKeys })
-      .then((project) => void this.#projects.set(headers, project))
+    const looking = this.#place({ given, protocol, copy, withoutKeys })
+      .then((project) => void this.#projects.set(headers, { project, looking: null }))
       .finally(() => copy.release())
+    this.#projects.set(headers, { project: null, looking })
+    return looking
   }
 
   async #place(request: Unlabelled): Promise<string | null> {

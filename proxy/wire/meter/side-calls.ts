@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { setTimeout as delay } from 'node:timers/promises'
+import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import type { Labels } from './labels.ts'
 
@@ -38,8 +38,9 @@ export class SideCalls {
     return Promise.race([this.#expected.get(name)?.promise ?? null, timeout])
   }
 
-  /** Ends all waiting, now and later. */
-  close(): void {
+  /** Ends all waiting, and resolves when those who waited have gone on. */
+  async close(): Promise<void> {
     this.#closing.abort()
+    await nextTurn()
   }
 }

@@ -11,8 +11,9 @@ const FAILURES = [
 ]
 const FAILED_COMMAND = /\[exit code: -?[1-9]\d*\]\s*$/
 const EDGE_LENGTH = 400
-/** Codex heads a command's output with lines that differ every time. */
-const NEW_EVERY_TIME = /^((Chunk ID|Wall time): .*\n)+/
+/** Codex heads a command's output with an id and a time, and all agents name a new file for output that they cut short. */
+const NEW_EVERY_TIME =
+  /^((Chunk ID|Wall time): .*\n)+|\bfull (output|formatted result)( saved to| stored at)?: .*/gi
 
 export interface ToolCounts {
   toolResults: number

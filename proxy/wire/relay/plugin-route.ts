@@ -13,20 +13,32 @@ export function routeForPlugin(pluginKey: string): Router {
     if (!url || !/^https?:$/.test(url.protocol))
       return { code: 'bad_target', message: 'the plugin named no target.' }
     const detour = headers[PLUGIN_HEADERS.detour]?.toString()
-    const route =
-      url.origin === DEEPSEEK_ORIGIN
-        ? routeByPath({ url: `/u/${DEEPSEEK}${target}`, headers }, upstreams)
-        : {
-            upstream: upstreamAt(url, target, String(headers[PLUGIN_HEADERS.upstream] ?? ''), upstreams),
-            url,
-            target,
-            path: target,
-          }
+    const route = routeTo(
+      url,
+      { url: target, headers },
+      String(headers[PLUGIN_HEADERS.upstream] ?? ''),
+      upstreams,
+    )
     return 'url' in route ? { ...route, detour, mayHandBack: true } : route
   }
 }
 
-/** What the ledger calls the address of one of DSH's providers. */
+/** The route of a call that was meant for an origin. DeepSeek's is replaced if the config or a flag says so. */
+export function routeTo(
+  origin: URL,
+  { url: target = '', headers }: Parameters<Router>[0],
+  name: string,
+  upstreams: ReadonlyMap<string, URL>,
+): ReturnType<Router> {
+  if (origin.origin === DEEPSEEK_ORIGIN || !target.startsWith('/'))
+    return routeByPath(
+      { url: target.startsWith('/') ? `/u/${DEEPSEEK}${target}` : target, headers },
+      upstreams,
+    )
+  return { upstream: upstreamAt(origin, target, name, upstreams), url: origin, target, path: target }
+}
+
+/** What the ledger calls an address that a client has chosen. */
 export function upstreamAt(
   { origin, host }: URL,
   path: string,
