@@ -119,6 +119,14 @@ export const COST: Board = {
         }),
       ],
       [
+        bars({
+          title: 'What the money bought',
+          description: 'By the part of a prompt or a reply that was billed. The split is an estimate.',
+          unit: 'money',
+          query: metric('kindCost').where(chosen).increase(BAR).total('kind', 'currency'),
+        }),
+      ],
+      [
         ranking({
           title: 'By model',
           description: 'Aliases count as the model that is billed.',

@@ -123,6 +123,16 @@ function createProgram(run: (exitCode: Promise<number>) => void): Command {
     .option('--member <name>', 'with --database, whose session it is')
     .option('--json', 'print JSON')
     .action(action(async () => (await import('./session.ts')).session))
+  for (const [name, description] of [
+    ['profile', 'show what the money bought: prompts, tools, their results, reasoning'],
+    ['advise', 'list what to change, dearest first'],
+  ] as const)
+    withSelection(program.command(name))
+      .description(description)
+      .option('--session <id>', 'only this session and its subagents: its id, the start of that, or "last"')
+      .option('--turn <number>', 'with --session, only this turn')
+      .option('--json', 'print JSON')
+      .action(action(async () => (await import('./profile.ts'))[name]))
   program
     .command('statusline')
     .description("print Claude Code's status line for the session that the JSON on standard input names")

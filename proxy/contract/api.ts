@@ -8,6 +8,7 @@ import { ExplainRequest, TaskName, TaskQuery } from './insight.ts'
 import { MAX_BATCH_BYTES, MAX_BILL_BYTES, MAX_EXPLAIN_BYTES } from './limits.ts'
 import type { Warned } from './messages/index.ts'
 import { SyncRequest, type SyncResult, UpdateEdit } from './price-sync.ts'
+import { type AdviceReport, type Profile, ProfileQuery, type Timeline } from './profile.ts'
 import {
   DeleteRequest,
   type Deletion,
@@ -83,6 +84,9 @@ export const API = {
   live: report(InZone, answer<Live>()),
   session: report(SessionQuery, answer<SessionReport>()),
   task: report(TaskQuery, answer<TaskDetail>()),
+  profile: report(ProfileQuery, answer<Profile>()),
+  timeline: report(SessionQuery, answer<Timeline>()),
+  advice: report(ProfileQuery, answer<AdviceReport>()),
   export: get(ExportQuery, answer<Download>(), { form: 'download' }),
   reconcile: post(ReconcileQuery, answer<Reconciliation & Warned>(), {
     form: 'upload',

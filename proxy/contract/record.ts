@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { MAX_COUNT, MAX_TEXT_LENGTH } from '../base/json.ts'
 import { MAX_GIVEN_COUNT, MAX_WAIT_MS } from './limits.ts'
+import { ProfileEntries } from './profile-entries.ts'
 import { Instant } from './time.ts'
 
 export { DEEPSEEK } from './plugin.ts'
@@ -147,6 +148,8 @@ export const Facts = z.object({
   toolResults: Count.nullable().default(null),
   toolErrors: Count.nullable().default(null),
   toolRepeats: Count.nullable().default(null),
+  /** Absent if nothing could be split, and unless a store was asked for it. */
+  profile: ProfileEntries.optional(),
 })
 export type Facts = z.infer<typeof Facts> & {
   /** Only in a collector, which knows it by the key that the record came with. */

@@ -3,6 +3,7 @@ import * as z from 'zod'
 import { MAX_TEXT_LENGTH } from '../base/json.ts'
 import { Budget } from './budgets.ts'
 import { MAX_BATCH_RECORDS, MAX_GIVEN_COUNT, MAX_WAIT_MS } from './limits.ts'
+import { kindsOnly, ProfileEntries } from './profile-entries.ts'
 import { projectName } from './projects.ts'
 import { BREAK_CAUSES, Facts, TOKEN_KINDS, USE_KINDS } from './record.ts'
 import { TimeZone } from './time.ts'
@@ -51,6 +52,7 @@ export const SharedRecord = z.object({
   generationMs: Wait,
   timedTokens: Count.nullable().default(null),
   cacheBreak: z.object({ cause: z.enum(BREAK_CAUSES), lostTokens: Count }).nullable(),
+  profile: ProfileEntries.nullable().default(null),
 })
 export type SharedRecord = z.infer<typeof SharedRecord>
 export const SHARED_FIELDS = SharedRecord.keyof().options
@@ -65,11 +67,12 @@ export const NOT_SHARED = {
   toolRepeats: null,
 }
 
-export function sharedOf(facts: Facts): SharedRecord {
-  const { project, cacheBreak } = facts
+export function sharedOf(facts: Facts, { toolNames = false } = {}): SharedRecord {
+  const { project, cacheBreak, profile = null } = facts
   const shared = {
     ...facts,
     project: project && projectName(project),
+    profile: profile && (toolNames ? profile : kindsOnly(profile)),
     cacheBreak: cacheBreak && { cause: cacheBreak.cause, lostTokens: cacheBreak.lostTokens },
   }
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the list is the schema's own

@@ -13,7 +13,12 @@ const Projects = z.union([word(['all']), z.array(Label).max(1000)], expecting('e
 /** Labels or folder names: see projects.ts. Only `all` includes the requests of no project. */
 export type Projects = z.infer<typeof Projects>
 
-const choices = { url: UpstreamUrl, projects: Projects.default([]), allowHttp: z.boolean().default(false) }
+const choices = {
+  url: UpstreamUrl,
+  projects: Projects.default([]),
+  allowHttp: z.boolean().default(false),
+  /** The profiles leave with their tools' names. */ toolNames: z.boolean().default(false),
+}
 
 function refusePlainHttp({ url, allowHttp }: { url: string; allowHttp: boolean }, context: z.RefinementCtx) {
   const { protocol, hostname = '' } = URL.parse(url) ?? {}

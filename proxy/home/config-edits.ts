@@ -107,6 +107,10 @@ export function groupEdit({ name, group, before }: GroupEdit): ConfigEdit {
 export function teamEdit(changes: Partial<Team> | null): ConfigEdit {
   return (written) => {
     const team = changes && { ...objectOf(written.team), ...changes }
-    return { team: team ? { ...team, allowHttp: team.allowHttp || undefined } : undefined }
+    return {
+      team: team
+        ? { ...team, allowHttp: team.allowHttp || undefined, toolNames: team.toolNames || undefined }
+        : undefined,
+    }
   }
 }

@@ -11,7 +11,7 @@ const EXPECTED = 'Expected a CSV as `wiremeter export` writes it; a bill goes to
 const REQUIRED = ['id', 'startedAt', 'model', 'input', 'cacheRead', 'cacheWrite', 'output']
 const FLAGS = ['billable', 'failedOver']
 const PLAIN = [...Object.keys(ImportedRecord.shape), 'kind'].filter(
-  (name) => !['tokens', 'uses', 'cacheBreak'].includes(name),
+  (name) => !['tokens', 'uses', 'cacheBreak', 'profile'].includes(name),
 )
 
 /** Each column of a cache break, and its field. */

@@ -7,6 +7,7 @@ import { isObject, type JsonObject, parseObject } from '../base/json.ts'
 import { SessionNote, UnmeteredLine } from '../contract/export.ts'
 import { MAX_WAIT_MS } from '../contract/limits.ts'
 import type { Unmetered } from '../contract/notes.ts'
+import { fits } from '../contract/profile-entries.ts'
 import {
   DEEPSEEK,
   type Facts,
@@ -226,5 +227,7 @@ export function importedFacts(line: ImportedRecord): Facts {
     toolResults: line.toolResults ?? null,
     toolErrors: line.toolErrors ?? null,
     toolRepeats: line.toolRepeats ?? null,
+    // One that was edited out of step with its counts would make rows that no longer add up.
+    ...(line.profile && fits(line.profile, tokens) && { profile: line.profile }),
   }
 }

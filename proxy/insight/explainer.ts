@@ -3,7 +3,7 @@ import type { ExplainLine, ExplainRequest } from '../contract/insight.ts'
 import { errorBodyOf, msg } from '../contract/messages/index.ts'
 import type { Queries } from '../reports/index.ts'
 import type { Configuration } from '../sync/configuration.ts'
-import { findingsOf, wordingIn } from './findings.ts'
+import { boughtBy, findingsOf, wordingIn } from './findings.ts'
 
 const AT_ONCE = 2
 const SPACING_MS = 2000
@@ -46,9 +46,10 @@ export function createExplainer({ queries, configuration, timeoutMs, onChange }:
   return async (request: ExplainRequest, closed: AbortSignal, send: (line: ExplainLine) => void) => {
     const { session, turn, language, redo } = request
     const name = { session, turn }
-    const [task, kept] = await Promise.all([
+    const [task, kept, bought] = await Promise.all([
       queries.ask('taskToExplain', name),
       queries.ask('explanation', name),
+      boughtBy(queries, { session, turn: turn ?? 'none' }),
     ])
     if (!task) throw new ApiError(404, 'no_task', msg('explain_no_task'))
     if (!redo && kept?.language === language && kept.requests === task.requests)
@@ -63,7 +64,7 @@ export function createExplainer({ queries, configuration, timeoutMs, onChange }:
         purpose: 'explain',
         task: { session, turn: turn ?? null },
         system: `${INSTRUCTIONS}\nWrite in the language of the user's words in the excerpt, or else in ${language}.`,
-        user: `Findings:\n${findingsOf(task, wording)}`,
+        user: `Findings:\n${findingsOf(task, wording)}${bought(wording)}`,
         maxTokens: MAX_TOKENS,
       }
       for await (const delta of configuration.model(question, AbortSignal.any([closed, timeout]))) {
@@ -74,7 +75,8 @@ export function createExplainer({ queries, configuration, timeoutMs, onChange }:
     } catch (cause) {
       const tooSlow = new ApiError(504, 'timeout', msg('model_timeout', { seconds: timeoutMs / 1000 }))
       const error = errorBodyOf(timeout.aborted ? tooSlow : cause, 'model_failed')
-      const findings = findingsOf(task, { ...wording, language: /^zh/i.test(language) ? 'zh' : 'en' })
+      const own = wordingIn(/^zh/i.test(language) ? 'zh' : 'en', configuration)
+      const findings = findingsOf(task, own) + bought(own)
       return send({ delta: text === '' ? findings : `\n\n${findings}`, computed: true, error })
     } finally {
       running--

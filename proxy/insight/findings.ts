@@ -1,14 +1,20 @@
 import { duration } from '../base/durations.ts'
 import { MASK } from '../contract/amounts-in-text.ts'
 import { isShort } from '../contract/completeness.ts'
-import type { Language } from '../contract/messages/index.ts'
+import { type Language, say } from '../contract/messages/index.ts'
+import { partName } from '../contract/messages/part-names.ts'
 import { describeChecks, describeWaste } from '../contract/messages/waste-findings.ts'
+import type { ProfileQuery } from '../contract/profile.ts'
 import { type Cost, CURRENCIES } from '../contract/record.ts'
 import type { Totals } from '../contract/usage.ts'
 import type { SessionReport, Task } from '../contract/widget.ts'
+import type { Queries } from '../reports/index.ts'
+import { topRows } from '../reports/roll-up.ts'
 import type { Configuration } from '../sync/configuration.ts'
 
 const DEAREST_TURNS = 3
+const TOP_PARTS = 5
+const TOP_ADVICE = 3
 
 const WORDS = {
   en: {
@@ -26,6 +32,9 @@ const WORDS = {
     peak: 'Extra for peak hours',
     modelTime: 'Model time',
     toolTime: 'Tool time',
+    bought: 'What the money bought (an estimate)',
+    advice: 'What to change (the savings overlap)',
+    saves: 'saves',
   },
   zh: {
     unknown: '未知',
@@ -42,6 +51,9 @@ const WORDS = {
     peak: '高峰时段多付',
     modelTime: '模型耗时',
     toolTime: '工具耗时',
+    bought: '钱花在了哪里（估算）',
+    advice: '改进建议（各项节省有重叠）',
+    saves: '可节省',
   },
 }
 
@@ -93,6 +105,31 @@ export function findingsOf(task: Task, wording: Wording): string {
   ]
     .filter((line) => line !== false)
     .join('\n')
+}
+
+/** The dearest parts of a session or a task, and the best advice. It is empty where nothing could be split or advised. */
+export async function boughtBy(queries: Queries, query: ProfileQuery): Promise<(wording: Wording) => string> {
+  const [{ rows }, { advice }] = await Promise.all([
+    queries.ask('profile', query),
+    queries.ask('advice', query),
+  ])
+  return (wording) => {
+    const { language } = wording
+    const words = WORDS[language]
+    const parts = rows.some(({ kind }) => kind !== 'unknown') ? topRows(rows, TOP_PARTS) : []
+    const lists: [heading: string, items: string[]][] = [
+      [words.bought, parts.map((row) => `${partName(row, language)}: ${amountOf(row.cost, wording)}`)],
+      [
+        words.advice,
+        advice
+          .slice(0, TOP_ADVICE)
+          .map((item) => `${say(item, language)} (${words.saves} ${amountOf(item.saving, wording)})`),
+      ],
+    ]
+    return lists
+      .map(([heading, items]) => (items.length === 0 ? '' : `\n${[`${heading}:`, ...items].join('\n- ')}`))
+      .join('')
+  }
 }
 
 /** For an agent: the session's cost, and one turn or else the last finished one and the dearest. */

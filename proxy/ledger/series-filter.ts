@@ -1,5 +1,5 @@
-import { normalProject } from '../contract/projects.ts'
-import type { Facts } from '../contract/record.ts'
+import { normalProject, projectIdentity } from '../contract/projects.ts'
+import type { BreakCause, Facts } from '../contract/record.ts'
 import { FILTERS, type Selection } from '../contract/usage.ts'
 
 /** A search or a scan has no model, and is still a line of the bill. */
@@ -10,11 +10,11 @@ export function modelKeyOf({ model, protocol }: Pick<Facts, 'model' | 'protocol'
   return model ?? (TOOLS.includes(protocol ?? '') ? protocol : null)
 }
 
-export type LabelFilter = Selection & { keyMask?: string }
+export type LabelFilter = Selection & { keyMask?: string; breakCause?: BreakCause }
 
 /** The labels that a selection names, each with the value that it has to have. */
 export function labelsIn(selection: LabelFilter) {
-  return [...FILTERS, 'keyMask' as const]
+  return [...FILTERS, ...(['keyMask', 'breakCause'] as const)]
     .filter((name) => selection[name] !== undefined || selection.without === name)
     .map((name) => {
       const value = selection[name] ?? null
@@ -40,4 +40,14 @@ export function seriesFilter(selection: LabelFilter): { sql: string; values: (st
     ].join(' AND '),
     values: labels.map(({ value }) => value),
   }
+}
+
+/** The same test for a record that has been read. */
+export function hasLabels(facts: Facts, selection: LabelFilter): boolean {
+  const own = { ...facts, model: modelKeyOf(facts), breakCause: facts.cacheBreak?.cause }
+  return labelsIn(selection).every(({ name, value }) =>
+    name === 'project' && value !== null && own.project !== null
+      ? projectIdentity(value) === projectIdentity(own.project)
+      : (own[name] ?? null) === value,
+  )
 }

@@ -1,6 +1,7 @@
 import type { Interval } from '../base/zone.ts'
+import type { ProfileEntry } from '../contract/profile-entries.ts'
 import type { Facts, Tokens, UseKind } from '../contract/record.ts'
-import type { FILTERS, Selection, SessionHead } from '../contract/usage.ts'
+import type { FILTERS, SessionHead } from '../contract/usage.ts'
 import type { LabelFilter } from './series-filter.ts'
 import type { LABELS, Series } from './series.ts'
 import type { Explanations } from './sqlite/explanations.ts'
@@ -15,7 +16,8 @@ export interface Stored {
 }
 
 export interface PageQuery extends Interval {
-  labels?: Selection
+  labels?: LabelFilter
+  withProfiles?: boolean
   /** Null asks for requests of no session. */
   session?: string | null
   order: 'newest' | 'oldest'
@@ -34,7 +36,7 @@ export interface RequestSource {
   /** A session, and all that it started at any depth. */
   family(session: string, member?: string): Awaitable<string[]>
   /** In order of time. */
-  inSessions(sessions: string[]): Awaitable<Facts[]>
+  inSessions(sessions: string[], options?: { withProfiles: boolean }): Awaitable<Facts[]>
   /** The successful streams among the newest requests of an interval. */
   recentTimings(interval: Interval, limit: number): Awaitable<Timing[]>
 }
@@ -58,13 +60,20 @@ export interface Sum {
   series: Series
   session: string | null
   measures: Measures
+  /** The profiles of its requests, added up, if they were asked for. */
+  profile?: ProfileEntry[]
 }
 
 export interface SumSource {
   /** No request begins between `ms` and this; null if none begins later. From 0, it is the first request's start. */
   firstRequestFrom(ms: number): Awaitable<number | null>
   /** The intervals are in order of time, and do not overlap. */
-  over(intervals: TaggedInterval[], apart: GroupBy, labels: LabelFilter): Awaitable<Iterable<Sum>>
+  over(
+    intervals: TaggedInterval[],
+    apart: GroupBy,
+    labels: LabelFilter,
+    withProfiles?: boolean,
+  ): Awaitable<Iterable<Sum>>
 }
 
 /** Subagents are no sessions here. */

@@ -28,6 +28,11 @@ export const METRICS = {
     help: 'The same cost as wiremeter_cost_total, by the program that ran it up.',
     labelNames: ['client', 'currency'],
   },
+  kindCost: {
+    name: 'wiremeter_cost_by_kind_total',
+    help: 'The same cost as wiremeter_cost_total, by what it bought. The split is an estimate.',
+    labelNames: ['kind', 'currency'],
+  },
   estimated: {
     name: 'wiremeter_estimated_requests_total',
     help: 'Requests whose tokens and cost are partly estimated.',

@@ -1,3 +1,5 @@
+import { ROW_KINDS } from '../contract/part-kinds.ts'
+import { kindsOnly } from '../contract/profile-entries.ts'
 import {
   BREAK_CAUSES,
   CURRENCIES,
@@ -12,6 +14,7 @@ import {
 } from '../contract/record.ts'
 import { type Amounts, isUnpriced, missPremium, type PricedFacts } from '../pricing/cost.ts'
 import type { PriceList } from '../pricing/price-list.ts'
+import { pricedParts } from '../pricing/profile-costs.ts'
 import { AGENTS } from '../wire/clients/index.ts'
 import { METRICS } from './declarations.ts'
 import { type Declaration, ExactCounter } from './exact-counter.ts'
@@ -37,6 +40,7 @@ export class TrafficMetrics {
       cost: money(METRICS.cost),
       clientRequests: counter(METRICS.clientRequests),
       clientCost: money(METRICS.clientCost),
+      kindCost: money(METRICS.kindCost),
       estimated: counter(METRICS.estimated),
       unpriced: counter(METRICS.unpriced),
       costOmissions: counter(METRICS.costOmissions),
@@ -55,6 +59,7 @@ export class TrafficMetrics {
     }))
     for (const cause of BREAK_CAUSES) this.#addBreak(cause, 0, 0, { USD: 0n, CNY: 0n })
     for (const tool of USE_KINDS) counters.uses.of(DEEPSEEK, tool)
+    for (const kind of ROW_KINDS) for (const currency of CURRENCIES) counters.kindCost.of(kind, currency)
     for (const client of [...this.#clients, OTHER]) {
       counters.clientRequests.of(client)
       for (const currency of CURRENCIES) counters.clientCost.of(client, currency)
@@ -109,6 +114,9 @@ export class TrafficMetrics {
       series.saved.sum += saved[currency] ?? 0n
       series.surcharge.sum += surcharge[currency] ?? 0n
     }
+    for (const part of pricedParts(facts, facts.profile && kindsOnly(facts.profile), { tariff, amounts }))
+      for (const currency of CURRENCIES)
+        counters.kindCost.of(part.kind, currency).sum += part.amounts[currency] ?? 0n
     if (cacheBreak)
       this.#addBreak(cacheBreak.cause, 1, cacheBreak.lostTokens, missPremium(cacheBreak.lostTokens, tariff))
     for (const tool of USE_KINDS)

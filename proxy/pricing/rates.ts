@@ -1,9 +1,9 @@
 import type { TokenPrices } from '../contract/config.ts'
+import { BILLED_TOKEN_KINDS, type BilledAs } from '../contract/part-kinds.ts'
 import type { Tokens, UseKind, Uses } from '../contract/record.ts'
 import { formatMoney, type Money, parseMoney } from './money.ts'
 
-export const BILLED_TOKEN_KINDS = ['input', 'cacheRead', 'cacheWrite', 'output'] as const
-export type BilledKind = (typeof BILLED_TOKEN_KINDS)[number] | UseKind
+export type BilledKind = BilledAs | UseKind
 
 /** The price of one token or one use in one currency; null where none is known. */
 export type Rates = Record<BilledKind, Money | null>

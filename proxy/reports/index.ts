@@ -4,10 +4,10 @@ import type { Message } from '../base/errors.ts'
 import type { Input, Output, ReportName } from '../contract/api.ts'
 import type { Explanation, TaskName } from '../contract/insight.ts'
 import type { Warned } from '../contract/messages/index.ts'
-import type { Projects } from '../contract/team.ts'
 import type { Shipment } from '../ledger/sqlite/shipping-queue.ts'
 import type { SqliteStore } from '../ledger/sqlite/store.ts'
 import type { Awaitable, Store, StoreSource } from '../ledger/store.ts'
+import { adviceReport } from './advice/advice.ts'
 import { reconcile } from './bill/reconcile.ts'
 import { candidatesReport } from './candidates.ts'
 import type { ReportContext, View } from './context.ts'
@@ -15,6 +15,7 @@ import { dailySpend } from './daily-spend.ts'
 import { exportPage, sessionNotes } from './export-pages.ts'
 import { lastRefusal, spendReport } from './home-spend.ts'
 import { labelsInUse } from './labels.ts'
+import { profileReport, timelineReport } from './profile.ts'
 import { countRecords, deleteRecords, liveRequests, requestsPage } from './requests.ts'
 import { sessionReport, taskDetail, taskToExplain } from './session.ts'
 import { sessionList } from './sessions.ts'
@@ -36,6 +37,9 @@ const REPORTS = {
   live: liveRequests,
   session: sessionReport,
   task: taskDetail,
+  profile: profileReport,
+  timeline: timelineReport,
+  advice: adviceReport,
 } satisfies { [Name in ReportName]: Query<Store, Input<Name>, Omit<Output<Name>, keyof Warned>> }
 
 /** What any store answers. */
@@ -68,7 +72,8 @@ export const HOME_QUERIES = {
     shipping.next(shipment, maxBytes),
   backlog: ({ shipping }: SqliteStore, shipment: Shipment, { nowMs }: ReportContext) =>
     shipping.backlog(shipment, nowMs),
-  preview: ({ shipping }: SqliteStore, projects: Projects) => shipping.preview(projects),
+  preview: ({ shipping }: SqliteStore, choice: Pick<Shipment, 'projects' | 'toolNames'>) =>
+    shipping.preview(choice),
 }
 
 const WRITING = new Set<unknown>(['deleteRecords', 'setExplanation'])

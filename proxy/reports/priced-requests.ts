@@ -1,10 +1,11 @@
+import { BILLED_TOKEN_KINDS } from '../contract/part-kinds.ts'
 import { type Cost, type Currency, type Facts, perCurrency, USE_KINDS } from '../contract/record.ts'
 import type { Totals } from '../contract/usage.ts'
 import type { CostPart, WorkingLine } from '../contract/widget.ts'
 import { costOf } from '../pricing/cost.ts'
 import type { Money } from '../pricing/money.ts'
 import type { PriceList } from '../pricing/price-list.ts'
-import { BILLED_TOKEN_KINDS, type BilledKind, listedRate } from '../pricing/rates.ts'
+import { type BilledKind, listedRate } from '../pricing/rates.ts'
 import { type Line, lineOfRequest } from './line.ts'
 import { Tally } from './tally.ts'
 

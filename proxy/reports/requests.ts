@@ -11,6 +11,7 @@ export async function requestsPage(
   store: Store,
   query: RequestsQuery,
   context: ReportContext,
+  withProfiles = false,
 ): Promise<RequestsPage> {
   const [startedAtMs, seq] = query.cursor?.split('_').map(Number) ?? []
   const after = startedAtMs === undefined || seq === undefined ? undefined : { startedAtMs, seq }
@@ -19,6 +20,7 @@ export async function requestsPage(
     ...interval,
     labels: await withWholeProject(store, query),
     session: query.sessionless ? null : query.session,
+    withProfiles,
     order: query.order,
     after,
     limit: query.limit + 1,

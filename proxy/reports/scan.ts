@@ -8,6 +8,7 @@ export interface Scan {
   range: Interval
   labels: LabelFilter
   apart: GroupBy
+  withProfiles?: boolean
   /** Names the span of time, such as a day, that an instant is in, and says when that ends. */
   spanAt(ms: number): { span: string; endMs: number }
 }
@@ -16,6 +17,7 @@ export interface Found {
   line: Line
   span: string
   session: string | null
+  profile?: Sum['profile']
   /** An instant at which the line's prices and span hold, near its first request. */
   atMs: number
 }
@@ -39,17 +41,18 @@ export async function scan(sums: SumSource, prices: PriceList, query: Scan): Pro
     cursorMs = Math.min(range.toMs, prices.regimeEndMs(fromMs), endMs)
     intervals.push({ tag, fromMs, toMs: cursorMs })
   }
-  return priced(await sums.over(intervals, query.apart, query.labels), stretches, prices)
+  return priced(await sums.over(intervals, query.apart, query.labels, query.withProfiles), stretches, prices)
 }
 
 function* priced(sums: Iterable<Sum>, stretches: Stretch[], prices: PriceList): Generator<Found> {
-  for (const { tag, series, session, measures } of sums) {
+  for (const { tag, series, session, measures, profile } of sums) {
     const stretch = stretches[tag]
     if (stretch)
       yield {
         line: lineOf(series, measures, prices, stretch.pricedAtMs),
         span: stretch.span,
         session,
+        profile,
         atMs: stretch.atMs,
       }
   }

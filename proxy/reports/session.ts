@@ -15,14 +15,15 @@ import { uncheckedIn, wasteOf } from './waste.ts'
 const SIDE_PURPOSES = new Set(['title', 'search', 'tool', 'explain'])
 
 /** A session's requests and those of its subagents, by the turn that they belong to. */
-async function readFamily(
+export async function readFamily(
   store: Store,
   { session, member }: SessionQuery,
   prices: PriceList,
   counts: (facts: Facts) => boolean = () => true,
+  withProfiles = false,
 ) {
   const sessions = await store.requests.family(session, member)
-  const requests = (await store.requests.inSessions(sessions))
+  const requests = (await store.requests.inSessions(sessions, { withProfiles }))
     .filter((facts) => (member === undefined || facts.member === member) && counts(facts))
     .map((facts) => priced(facts, prices))
   if (new Set(requests.map(({ facts }) => facts.member)).size > 1)

@@ -15,16 +15,32 @@ const proxy = await serve(home, provider.url)
 const { rows, compare } = comparison("Node's start, ms", 'wiremeter, ms')
 
 async function race(name, args, rounds, baseUrl = proxy.url) {
-  const env = { ...process.env, WIREMETER_HOME: home.directory, WIREMETER_TOKEN: TOKEN, ANTHROPIC_BASE_URL: baseUrl, WIREMETER_DAILY_SYNC: 'off' }
+  const env = {
+    ...process.env,
+    WIREMETER_HOME: home.directory,
+    WIREMETER_TOKEN: TOKEN,
+    ANTHROPIC_BASE_URL: baseUrl,
+    WIREMETER_DAILY_SYNC: 'off',
+  }
   const run = (words) => {
-    const { status, stderr } = spawnSync(process.execPath, words, { env, input: '{"session_id":"session-1000"}' })
+    const { status, stderr } = spawnSync(process.execPath, words, {
+      env,
+      input: '{"session_id":"session-1000"}',
+    })
     if (status !== 0) throw new Error(String(stderr))
   }
   const times = [[], []]
   for (let round = 0; round <= rounds; round++) {
     // A new request each time, so that no answer is a mere repeat.
-    await proxy.call({}, { path: '/anthropic/v1/messages', headers: { 'x-wiremeter-session': 'session-1000' } })
-    for (const [side, words] of [['-e', '0'], [BIN, ...args]].entries()) times[side].push(await timed(() => run(words)))
+    await proxy.call(
+      {},
+      { path: '/anthropic/v1/messages', headers: { 'x-wiremeter-session': 'session-1000' } },
+    )
+    for (const [side, words] of [
+      ['-e', '0'],
+      [BIN, ...args],
+    ].entries())
+      times[side].push(await timed(() => run(words)))
   }
   compare(name, ...times.map((side) => median(side.slice(1))))
 }

@@ -1,5 +1,5 @@
 import { createExplainer } from '../../insight/explainer.ts'
-import { sessionFindings, wordingIn } from '../../insight/findings.ts'
+import { boughtBy, sessionFindings, wordingIn } from '../../insight/findings.ts'
 import { done, type EndpointParts, type Endpoints } from '../endpoints.ts'
 
 export function insightEndpoints(parts: EndpointParts & { timeoutMs: number }): Endpoints {
@@ -8,7 +8,11 @@ export function insightEndpoints(parts: EndpointParts & { timeoutMs: number }): 
   return {
     async findings({ session, turn = null }) {
       const report = await queries.ask('session', { session })
-      const text = sessionFindings(report, turn, wordingIn('en', configuration))
+      const [wording, bought] = [
+        wordingIn('en', configuration),
+        await boughtBy(queries, { session, turn: turn ?? undefined }),
+      ]
+      const text = `${sessionFindings(report, turn, wording)}\n${bought(wording)}`.trimEnd()
       return { text: [...queries.shortfall().map(({ message }) => message), text].join('\n\n') }
     },
     explain: (request, { signal, send }) => explain(request, signal, send),

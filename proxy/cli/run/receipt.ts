@@ -1,9 +1,13 @@
 import { duration } from '../../base/durations.ts'
 import { hitsIn } from '../../contract/completeness.ts'
+import { partName } from '../../contract/messages/part-names.ts'
 import type { Currency, Facts } from '../../contract/record.ts'
 import type { Totals } from '../../contract/usage.ts'
 import type { PriceList } from '../../pricing/price-list.ts'
 import { type Priced, priced, totalOf } from '../../reports/priced-requests.ts'
+import { ProfileTally } from '../../reports/profile.ts'
+import { profiledLine } from '../../reports/profiled.ts'
+import { topRows } from '../../reports/roll-up.ts'
 import { Tally } from '../../reports/tally.ts'
 import { wasteOf } from '../../reports/waste.ts'
 import { amountText, costText, count, percent, plural, printable } from '../format.ts'
@@ -12,15 +16,19 @@ import { caveatsOf, wasteText } from '../usage-table.ts'
 
 /** Later calls are in the totals, but not in the tasks or the waste. */
 const MAX_KEPT = 50_000
+const TOP_ROWS = 3
 
 /** What one run has spent, from its own records. So it holds whatever happens to the ledger. */
 export class Receipt {
   readonly #tally = Tally.of([], 0)
+  readonly #bought = new ProfileTally()
   readonly #kept: Priced[] = []
   readonly #startedMs = performance.now()
 
   add(facts: Facts, prices: PriceList): void {
-    const request = priced(facts, prices)
+    // A profile is most of a record's size, and its sums are all that is needed.
+    const request = priced({ ...facts, profile: undefined }, prices)
+    this.#bought.add(profiledLine({ line: request, atMs: facts.startedAtMs, profile: facts.profile }))
     this.#tally.add(request)
     if (this.#kept.length < MAX_KEPT) this.#kept.push(request)
   }
@@ -46,6 +54,7 @@ export class Receipt {
       (a, b) => Number(b.total.cost[currency]) - Number(a.total.cost[currency]),
     )
     const waste = wasteOf({ requests, turns: [], wasCorrected: false })
+    const bought = topRows(this.#bought.rows, TOP_ROWS)
     const calls = [
       count(total.requests),
       ended('error') > 0 && `${count(ended('error'))} failed`,
@@ -64,6 +73,10 @@ export class Receipt {
         'Subagents',
         `${count(subagents)}, which cost ${amountText(total.subagentCost, currency)}`,
       ],
+      ...bought.map((row, at) => [
+        at === 0 ? 'Spent on' : '',
+        `${partName(row, 'en')} (about ${amountText(row.cost, currency)})`,
+      ]),
       ...waste.map((flag, at) => [at === 0 ? 'Wasted' : '', wasteText(flag, currency)]),
     ].filter((row) => Array.isArray(row))
     return [

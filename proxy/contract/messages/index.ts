@@ -1,5 +1,6 @@
 import { ApiError, causeOf, codeOf, type Message } from '../../base/errors.ts'
 import { isObject } from '../../base/json.ts'
+import { ADVICE } from './advice.ts'
 import { BILL } from './bill.ts'
 import { CONTROLS } from './controls.ts'
 import { INPUT } from './input.ts'
@@ -10,7 +11,7 @@ import { STORAGE } from './storage.ts'
 export type Language = 'en' | 'zh'
 
 /** Every error, warning and notice that the page can show: its code, then its English and its Chinese. */
-export const CATALOGUE = { ...INPUT, ...STORAGE, ...PRICES, ...BILL, ...CONTROLS, ...SERVICES }
+export const CATALOGUE = { ...INPUT, ...STORAGE, ...PRICES, ...BILL, ...CONTROLS, ...SERVICES, ...ADVICE }
 export type MessageCode = keyof typeof CATALOGUE
 
 type Placeholders<Text> = Text extends `${string}{${infer Name}}${infer Rest}`

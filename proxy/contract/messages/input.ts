@@ -61,6 +61,8 @@ export const INPUT = {
     'expected a date such as 2026-12-31, a time back from now such as 7d, or a time with its offset, such as 2026-12-31T02:00:00Z',
     '应为日期（如 2026-12-31）、距今时长（如 7d）或带时区的时间（如 2026-12-31T02:00:00Z）',
   ],
+  expected_turn: ['expected a whole number, or none', '应为整数或 none'],
+  turn_needs_session: ['needs a session too', '还需要指定会话'],
   expected_zone: ['expected a time zone such as Asia/Shanghai', '应为时区，如 Asia/Shanghai'],
   expected_projects: ['expected a list of projects, or all', '应为项目列表，或 all'],
   expected_candidates: ['a group needs at least one candidate', '分组至少需要一个候选'],

@@ -1,6 +1,7 @@
 import type { DatabaseSync, SQLInputValue } from 'node:sqlite'
 import { seriesFilter } from '../series-filter.ts'
 import type { DeletionFilter } from '../store.ts'
+import type { Profiles } from './profiles.ts'
 import { rowsOf } from './sqlite.ts'
 import type { Sums } from './sums.ts'
 
@@ -12,8 +13,10 @@ interface Condition {
 export class Deletions {
   readonly #db: DatabaseSync
   readonly #sums: Sums
+  readonly #profiles: Profiles
 
-  constructor(db: DatabaseSync, sums: Sums) {
+  constructor(db: DatabaseSync, sums: Sums, profiles: Profiles) {
+    this.#profiles = profiles
     this.#db = db
     this.#sums = sums
   }
@@ -36,6 +39,7 @@ export class Deletions {
       SELECT name FROM sessions WHERE id IN (SELECT session FROM requests WHERE ${where}))`)
       .run(...values)
     const records = this.#remove({ where, values })
+    if (records > 0) this.#profiles.forgetUnused()
     this.#db.exec(
       'DELETE FROM outdone WHERE project NOT IN (SELECT project FROM series WHERE project IS NOT NULL)',
     )

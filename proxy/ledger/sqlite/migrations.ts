@@ -203,5 +203,10 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT, WITHOUT ROWID;
   INSERT INTO sessionSums SELECT *, '' FROM sumsWithoutRun;
   DROP TABLE sumsWithoutRun;
+
+  -- Profiles, as profiles.ts writes them. They hold tokens and tools' names, and no text or money.
+  CREATE TABLE parts (id INTEGER PRIMARY KEY AUTOINCREMENT, members TEXT NOT NULL UNIQUE) STRICT;
+  ALTER TABLE requests ADD profile TEXT;
+  CREATE TABLE profileSums (quarter INTEGER NOT NULL, series INTEGER NOT NULL, profile TEXT NOT NULL, UNIQUE (quarter, series)) STRICT;
   `,
 ]

@@ -18,14 +18,16 @@ import {
   type Stored,
   type Timing,
 } from '../store.ts'
+import type { Profiles } from './profiles.ts'
 import { rowsOf } from './sqlite.ts'
 import { IS_TIMED, TIMED_TOKENS } from './sums.ts'
 
-type Row = Omit<Facts, 'tokens' | 'uses' | 'billable' | 'cacheBreak' | 'failedOver'> &
+type Row = Omit<Facts, 'tokens' | 'uses' | 'billable' | 'cacheBreak' | 'failedOver' | 'profile'> &
   Tokens &
   Record<UseKind | 'billable' | 'failedOver' | 'seq' | 'lostTokens', number> & {
     breakCause: BreakCause | null
     breakPlace: string | null
+    profile: string | null
   }
 
 const SELECT = `
@@ -33,10 +35,11 @@ const SELECT = `
     input, cacheRead, cacheWrite, output, reasoning, search, fetch, imageSearch, usage, source, ttftMs, durationMs, generationMs, timedTokens,
     (SELECT name FROM sessions WHERE id = r.session) AS session, (SELECT name FROM sessions WHERE id = r.parent) AS parent,
     turn, project, purpose, key, keyMask, breakCause, lostTokens, breakPlace,
-    "group", candidate, failedOver, budget, client, run, toolResults, toolErrors, toolRepeats
+    "group", candidate, failedOver, budget, client, run, toolResults, toolErrors, toolRepeats, profile
   FROM requests r CROSS JOIN series s ON s.id = r.series`
 
-function storedOf(row: Row): Stored {
+/** Without `profiles` the profile is left out, which most queries do not need. */
+function storedOf(row: Row, profiles?: Profiles): Stored {
   const {
     seq,
     input,
@@ -50,6 +53,7 @@ function storedOf(row: Row): Stored {
     breakCause: cause,
     lostTokens,
     breakPlace,
+    profile,
     ...facts
   } = row
   const cacheBreak = cause && CacheBreak.parse({ ...parseObject(breakPlace ?? ''), cause, lostTokens })
@@ -63,14 +67,17 @@ function storedOf(row: Row): Stored {
       tokens,
       uses: usesIn({ search, fetch, imageSearch }),
       cacheBreak,
+      ...(profiles && profile !== null && { profile: profiles.read(profile) }),
     },
   }
 }
 
 export class RequestReader implements RequestSource {
   readonly #db: DatabaseSync
+  readonly #profiles: Profiles
 
-  constructor(db: DatabaseSync) {
+  constructor(db: DatabaseSync, profiles: Profiles) {
+    this.#profiles = profiles
     this.#db = db
   }
 
@@ -85,7 +92,9 @@ export class RequestReader implements RequestSource {
         ${session === undefined ? '' : `AND r.session ${session === null ? 'IS NULL' : '= (SELECT id FROM sessions WHERE name = ?)'}`}
       ORDER BY startedAtMs ${direction}, seq ${direction} LIMIT ?`)
     const filters = [...(after ? [after.startedAtMs, after.seq] : []), ...(session == null ? [] : [session])]
-    return rowsOf<Row>(statement, ...series.values, ...boundsOf(query), ...filters, limit).map(storedOf)
+    return rowsOf<Row>(statement, ...series.values, ...boundsOf(query), ...filters, limit).map((row) =>
+      storedOf(row, query.withProfiles ? this.#profiles : undefined),
+    )
   }
 
   family(session: string): string[] {
@@ -135,13 +144,13 @@ export class RequestReader implements RequestSource {
 
   inSessions(
     sessions: string[],
-    { fromMs = -Infinity, toMs = Infinity, throughSeq = Infinity } = {},
+    { fromMs = -Infinity, toMs = Infinity, throughSeq = Infinity, withProfiles = false } = {},
   ): Facts[] {
     const statement = this.#db.prepare(`${SELECT}
       WHERE r.session IN (SELECT id FROM sessions WHERE name IN (SELECT value FROM json_each(?)))
         AND startedAtMs >= ? AND startedAtMs < ? AND +seq <= ? ORDER BY startedAtMs, seq`)
     return rowsOf<Row>(statement, JSON.stringify(sessions), fromMs, toMs, throughSeq).map(
-      (row) => storedOf(row).facts,
+      (row) => storedOf(row, withProfiles ? this.#profiles : undefined).facts,
     )
   }
 
@@ -162,7 +171,9 @@ export class RequestReader implements RequestSource {
     const statement = this.#db.prepare(
       `${SELECT} WHERE seq > ? AND series IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ?`,
     )
-    return rowsOf<Row>(statement, seq, JSON.stringify(series), limit).map(storedOf)
+    return rowsOf<Row>(statement, seq, JSON.stringify(series), limit).map((row) =>
+      storedOf(row, this.#profiles),
+    )
   }
 
   recentTimings({ fromMs, toMs }: Interval, limit: number): Timing[] {
@@ -183,6 +194,8 @@ export class RequestReader implements RequestSource {
     const statement = this.#db.prepare(
       `${SELECT} WHERE seq > ? AND seq <= ? AND instr(r.id, ?) = 0 AND source = 'wire' ORDER BY seq`,
     )
-    return rowsOf<Row>(statement, afterSeq, throughSeq, owner).map((row) => storedOf(row).facts)
+    return rowsOf<Row>(statement, afterSeq, throughSeq, owner).map(
+      (row) => storedOf(row, this.#profiles).facts,
+    )
   }
 }

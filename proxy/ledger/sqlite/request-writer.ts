@@ -1,6 +1,7 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
 import { type Facts, TOKEN_KINDS, TOOL_COUNTS, USE_KINDS } from '../../contract/record.ts'
 import { SERIES_COLUMNS, seriesOf } from '../series.ts'
+import type { Profiles } from './profiles.ts'
 import type { ProjectNames } from './projects.ts'
 
 const REQUEST_COLUMNS = [
@@ -25,6 +26,7 @@ const REQUEST_COLUMNS = [
   'budget',
   'run',
   ...TOOL_COUNTS,
+  'profile',
 ]
 
 const quoted = (column: string) => `"${column}"`
@@ -60,9 +62,11 @@ export class RequestWriter {
   readonly #sessions: Dictionary
   readonly #insert: StatementSync
   readonly #projects: ProjectNames
+  readonly #profiles: Profiles
   readonly #spellings = new Map<string, string>()
 
-  constructor(db: DatabaseSync, projects: ProjectNames) {
+  constructor(db: DatabaseSync, projects: ProjectNames, profiles: Profiles) {
+    this.#profiles = profiles
     this.#projects = projects
     this.#series = new Dictionary(db, 'series', SERIES_COLUMNS)
     this.#sessions = new Dictionary(db, 'sessions', ['name'])
@@ -75,6 +79,7 @@ export class RequestWriter {
     this.#series.known.clear()
     this.#sessions.known.clear()
     this.#spellings.clear()
+    this.#profiles.reload()
     return records.reduce(
       (added, facts) => added + Number(this.#insert.run(...this.#valuesOf(facts)).changes),
       0,
@@ -115,6 +120,7 @@ export class RequestWriter {
       facts.budget,
       facts.run,
       ...TOOL_COUNTS.map((name) => facts[name]),
+      this.#profiles.write(facts.profile),
     ]
   }
 }

@@ -17,6 +17,7 @@ const TABLES: Record<string, string | null> = {
   requests: null,
   series: null,
   sessions: null,
+  parts: 'parts of profiles',
   turns: "DSH's notes on turns",
   unmetered: 'counts of unmetered calls',
   explanations: 'explanations',

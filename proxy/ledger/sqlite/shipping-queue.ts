@@ -10,6 +10,7 @@ import { rowsOf } from './sqlite.ts'
 export interface Shipment {
   home: string
   projects: Projects
+  toolNames: boolean
   /** Where the collector last had a stream of this home. */
   cursor: (Cursor & { stream: string }) | null
 }
@@ -62,7 +63,7 @@ export class ShippingQueue {
       const batch = {
         after,
         through: this.#cursorAt(throughSeq),
-        records: taken.map(({ facts }) => sharedOf(facts)),
+        records: taken.map(({ facts }) => sharedOf(facts, shipment)),
         outdone: outdone.filter(({ seq }) => seq <= throughSeq).map(({ id }) => id),
       }
       const next = batchOf(batch, after !== null && taken.length + batch.outdone.length === 0)
@@ -83,7 +84,10 @@ export class ShippingQueue {
     return { records, lagMs: Math.max(Math.round(nowMs - (oldestMs ?? nowMs)), 0) }
   }
 
-  preview(projects: Projects): Pick<Membership, 'projects' | 'sample'> {
+  preview({
+    projects,
+    toolNames,
+  }: Pick<Shipment, 'projects' | 'toolNames'>): Pick<Membership, 'projects' | 'sample'> {
     const series = this.#seriesOf(projects)
     const statement = this.#db.prepare(
       'SELECT seq FROM requests WHERE series IN (SELECT value FROM json_each(?)) ORDER BY seq DESC LIMIT 1',
@@ -92,7 +96,7 @@ export class ShippingQueue {
     const [sample] = newest ? this.#requests.inSeriesAfter(newest.seq - 1, series, 1) : []
     return {
       projects: this.#requests.labelValues('project').toSorted(),
-      sample: sample ? sharedOf(sample.facts) : null,
+      sample: sample ? sharedOf(sample.facts, { toolNames }) : null,
     }
   }
 

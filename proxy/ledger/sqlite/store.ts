@@ -12,6 +12,7 @@ import { Deletions } from './deletions.ts'
 import { Explanations } from './explanations.ts'
 import { sizeOf } from './ledger-file.ts'
 import { Notes } from './notes.ts'
+import { Profiles } from './profiles.ts'
 import { ProjectNames } from './projects.ts'
 import { RequestReader } from './request-reader.ts'
 import { RequestWriter } from './request-writer.ts'
@@ -47,12 +48,13 @@ export class SqliteStore implements Store, StoreSource<SqliteStore> {
     try {
       this.#file = fileAt(path)
       this.projects = new ProjectNames(this.#db)
-      this.#writer = new RequestWriter(this.#db, this.projects)
-      this.requests = new RequestReader(this.#db)
-      this.sums = new Sums(this.#db)
+      const profiles = new Profiles(this.#db)
+      this.#writer = new RequestWriter(this.#db, this.projects, profiles)
+      this.requests = new RequestReader(this.#db, profiles)
+      this.sums = new Sums(this.#db, profiles)
       this.notes = new Notes(this.#db, this.projects)
       this.explanations = new Explanations(this.#db)
-      this.deletions = new Deletions(this.#db, this.sums)
+      this.deletions = new Deletions(this.#db, this.sums, profiles)
       this.shipping = new ShippingQueue(this.#db, this.requests, String(this.#file))
     } catch (error) {
       this.#db.close()

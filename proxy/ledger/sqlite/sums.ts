@@ -5,6 +5,7 @@ import type { SessionHead } from '../../contract/usage.ts'
 import { type LabelFilter, labelsIn, seriesFilter } from '../series-filter.ts'
 import { LABELS, PRICED_BY, type Series } from '../series.ts'
 import type { GroupBy, Measures, SessionCount, Sum, SumSource, TaggedInterval } from '../store.ts'
+import type { Profiles } from './profiles.ts'
 import { rowsOf } from './sqlite.ts'
 
 export const TIMED_TOKENS = 'coalesce(timedTokens, output - 1)'
@@ -45,6 +46,13 @@ const TABLES = {
       FROM requests WHERE ${where} GROUP BY 1, 2, 3, run`,
     merge: ADD_MEASURES,
   },
+  profileSums: {
+    keys: 'quarter, series',
+    from: (where: string) => `
+      SELECT startedAtMs / ${QUARTER_MS} AS quarter, series, compact_profile(group_concat(profile))
+      FROM requests WHERE ${where} AND profile IS NOT NULL GROUP BY 1, 2`,
+    merge: "profile = compact_profile(profile || ',' || excluded.profile)",
+  },
   sessionSpans: {
     keys: 'session',
     // The plus keeps SQLite from walking the whole session index to find a few new requests.
@@ -57,16 +65,21 @@ const TABLES = {
 }
 
 type Flag = 'billable' | 'isSubagent' | 'failedOver'
-type SumRow = Measures & { tag: number; kind: number } & Record<'sessionName' | 'runName', string | null>
+type SumRow = Measures & { tag: number; kind: number } & Record<
+    'sessionName' | 'runName' | 'profiles',
+    string | null
+  >
 type Bounds = [tag: number, from: number, to: number]
 
 /** The aggregates that spare reports from reading every request. */
 export class Sums implements SumSource {
   readonly #db: DatabaseSync
+  readonly #profiles: Profiles
   readonly #additions: StatementSync[]
   readonly #firstFrom: StatementSync
 
-  constructor(db: DatabaseSync) {
+  constructor(db: DatabaseSync, profiles: Profiles) {
+    this.#profiles = profiles
     this.#db = db
     this.#additions = Object.entries(TABLES).map(([name, { from, merge }]) =>
       db.prepare(`INSERT INTO ${name} ${from('seq > ?')} ON CONFLICT DO UPDATE SET ${merge}`),
@@ -82,7 +95,7 @@ export class Sums implements SumSource {
   /** Works out afresh all that the requests between two instants went into. */
   rebuild(firstMs: number, lastMs: number): void {
     const [first, last] = [Math.floor(firstMs / QUARTER_MS), Math.floor(lastMs / QUARTER_MS)]
-    for (const name of ['quarterSums', 'sessionSums'] as const) {
+    for (const name of ['quarterSums', 'sessionSums', 'profileSums'] as const) {
       this.#db.prepare(`DELETE FROM ${name} WHERE quarter BETWEEN ? AND ?`).run(first, last)
       this.#db
         .prepare(`INSERT INTO ${name} ${TABLES[name].from('startedAtMs >= ? AND startedAtMs < ?')}`)
@@ -145,12 +158,19 @@ export class Sums implements SumSource {
   }
 
   /** Whole quarters come from the aggregates, and the ragged ends from the requests. */
-  over(intervals: TaggedInterval[], apart: GroupBy, labels: LabelFilter): Iterable<Sum> {
+  over(
+    intervals: TaggedInterval[],
+    apart: GroupBy,
+    labels: LabelFilter,
+    withProfiles = false,
+  ): Iterable<Sum> {
+    // The profiles' sums are not kept by run.
+    const hasSums = !(withProfiles && labelsIn(labels).some(({ name }) => name === 'run'))
     const quarters: Bounds[] = []
     const ends: Bounds[] = []
     for (const { tag, fromMs, toMs } of intervals) {
       const first = Math.ceil(fromMs / QUARTER_MS)
-      const last = Math.floor(toMs / QUARTER_MS)
+      const last = hasSums ? Math.floor(toMs / QUARTER_MS) : first
       if (first < last) quarters.push([tag, first, last])
       const ragged: Bounds[] =
         first < last
@@ -161,13 +181,14 @@ export class Sums implements SumSource {
           : [[tag, fromMs, toMs]]
       ends.push(...ragged.filter(([, from, to]) => from < to))
     }
-    return this.#sum({ quarters, ends, afterSeq: 0 }, apart, labels)
+    return this.#sum({ quarters, ends, afterSeq: 0 }, apart, labels, withProfiles)
   }
 
   *#sum(
     { quarters, ends, afterSeq }: { quarters: Bounds[]; ends: Bounds[]; afterSeq: number },
     apart: GroupBy,
     labels: LabelFilter,
+    withProfiles = false,
   ): Generator<Sum> {
     const bySession = apart.includes('session')
     const partition = [
@@ -195,12 +216,17 @@ export class Sums implements SumSource {
     ] as const
     for (const [measures, table, column, bounds, condition] of sources) {
       if (bounds.length === 0) continue
+      const profile =
+        table === 'requests'
+          ? 'profile'
+          : `(SELECT profile FROM profileSums own WHERE own.quarter = ${table}.quarter AND own.series = ${table}.series)`
       const statement = this.#db.prepare(`
         WITH bounds AS MATERIALIZED (SELECT value ->> 0 AS tag, value ->> 1 AS low, value ->> 2 AS high FROM json_each(?)),
           kinds AS MATERIALIZED (
             SELECT id AS member, min(id) OVER (PARTITION BY ${partition}) AS kind FROM series WHERE ${filter.sql})
-        SELECT tag, kind, runName, ${AS_FLOATS}, (SELECT name FROM sessions WHERE id = sessionId) AS sessionName FROM (
-          SELECT tag, kind, ${bySession ? 'session' : '0'} AS sessionId, ${byRun ? "nullif(run, '')" : 'NULL'} AS runName, ${measures}
+        SELECT tag, kind, runName, profiles, ${AS_FLOATS}, (SELECT name FROM sessions WHERE id = sessionId) AS sessionName FROM (
+          SELECT tag, kind, ${bySession ? 'session' : '0'} AS sessionId, ${byRun ? "nullif(run, '')" : 'NULL'} AS runName,
+            ${withProfiles ? `group_concat(${profile})` : 'NULL'} AS profiles, ${measures}
           FROM bounds CROSS JOIN ${table} ON ${column} >= low AND ${column} < high AND ${condition} CROSS JOIN kinds ON member = +series GROUP BY 1, 2, 3, 4)`)
       for (const row of rowsOf<SumRow>(statement, JSON.stringify(bounds), ...filter.values, ...runs)) {
         const series = allSeries.get(row.kind)
@@ -211,6 +237,7 @@ export class Sums implements SumSource {
           series: run === null ? series : { ...series, run },
           session: row.sessionName,
           measures: row,
+          profile: row.profiles === null ? undefined : this.#profiles.read(row.profiles),
         }
       }
     }

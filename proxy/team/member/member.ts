@@ -106,7 +106,7 @@ export class Member {
     const team = this.#shipper?.team
     const [standing, preview] = await Promise.all([
       this.standing(),
-      this.#parts.queries.ask('preview', team?.projects ?? 'all'),
+      this.#parts.queries.ask('preview', team ?? { projects: 'all', toolNames: false }),
     ])
     const entries = Array.isArray(team?.projects) ? team.projects : []
     const details = entries

@@ -56,6 +56,7 @@ export class Shipper {
     return {
       home: fingerprintOf(this.#parts.salt(), 'team'),
       projects: this.team.projects,
+      toolNames: this.team.toolNames,
       cursor: contact && { ...contact.cursor, stream: contact.stream },
     }
   }

@@ -1,3 +1,4 @@
+import { fits } from '../../contract/profile-entries.ts'
 import { LOGGED_ID_PREFIX, TOKEN_KINDS, USE_KINDS } from '../../contract/record.ts'
 import { type Batch, type Cursor, type Receipt, type SharedRecord, START } from '../../contract/shipping.ts'
 import type { Calendar } from '../../pricing/calendar.ts'
@@ -21,6 +22,9 @@ const COLUMNS: [name: string, type: string, valueOf: (record: SharedRecord) => u
   ),
   ...TOKEN_KINDS.map((kind) => column(kind, 'bigint', ({ tokens }) => tokens[kind])),
   ...USE_KINDS.map((kind) => column(kind, 'bigint', ({ uses }) => uses[kind] ?? 0)),
+  column('profile', 'jsonb', ({ profile, tokens }) =>
+    profile && fits(profile, tokens) ? JSON.stringify(profile) : null,
+  ),
   column('lostTokens', 'bigint', ({ cacheBreak }) => cacheBreak?.lostTokens ?? 0),
 ]
 

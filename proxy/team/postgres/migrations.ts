@@ -68,6 +68,7 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
   CREATE TABLE documents (name text PRIMARY KEY, text text, revision integer NOT NULL DEFAULT 0);
   `,
   'ALTER TABLE requests ADD timed_tokens bigint',
+  'ALTER TABLE requests ADD profile jsonb',
 ]
 
 /**

@@ -1,4 +1,5 @@
 import type { Interval } from '../../base/zone.ts'
+import type { ProfileEntry } from '../../contract/profile-entries.ts'
 import { CacheBreak, type Facts, type Tokens, type UseKind, usesIn } from '../../contract/record.ts'
 import { NOT_SHARED } from '../../contract/shipping.ts'
 import type { LabelFilter } from '../../ledger/series-filter.ts'
@@ -31,8 +32,7 @@ type Row = Pick<
   | 'parent'
   | 'turn'
 > &
-  Tokens &
-  Record<UseKind | 'seq' | 'series' | 'lostTokens', number>
+  Tokens & { profile: ProfileEntry[] | null } & Record<UseKind | 'seq' | 'series' | 'lostTokens', number>
 
 export class PostgresRequests implements RequestSource {
   readonly #query: Query
@@ -66,6 +66,7 @@ export class PostgresRequests implements RequestSource {
       ${session === undefined ? '' : `AND session ${session === null ? 'IS NULL' : `= ${values.of(session)}`}`}
       ORDER BY started_at_ms ${direction}, seq ${direction} LIMIT ${values.of(limit)}`,
       values.list,
+      query.withProfiles,
     )
   }
 
@@ -86,10 +87,10 @@ export class PostgresRequests implements RequestSource {
     return rows.map(({ name }) => name)
   }
 
-  async inSessions(sessions: string[]): Promise<Facts[]> {
-    return (await this.#select('session = ANY($1) ORDER BY started_at_ms, seq', [sessions])).map(
-      ({ facts }) => facts,
-    )
+  async inSessions(sessions: string[], options?: { withProfiles: boolean }): Promise<Facts[]> {
+    return (
+      await this.#select('session = ANY($1) ORDER BY started_at_ms, seq', [sessions], options?.withProfiles)
+    ).map(({ facts }) => facts)
   }
 
   async recentTimings({ fromMs, toMs }: Interval, limit: number): Promise<Timing[]> {
@@ -101,13 +102,19 @@ export class PostgresRequests implements RequestSource {
     )
   }
 
-  async #select(condition: string, values: unknown[]): Promise<Stored[]> {
+  async #select(condition: string, values: unknown[], withProfiles = false): Promise<Stored[]> {
     const rows = await this.#query<Row>(`SELECT * FROM requests WHERE ${condition}`, values)
     const seriesOfId = await this.#series.lookUp(
       rows.map(({ series }) => series),
       this.#query,
     )
-    return rows.map((row) => ({ seq: row.seq, facts: factsOf(row, seriesOfId(row.series)) }))
+    return rows.map((row) => ({
+      seq: row.seq,
+      facts: Object.assign(
+        factsOf(row, seriesOfId(row.series)),
+        withProfiles && row.profile && { profile: row.profile },
+      ),
+    }))
   }
 }
 

@@ -15,7 +15,7 @@ export async function seriesFor(records: SharedRecord[], member: string, query: 
   }
   const known = new Map<string, { series: string; kind: string }>()
   const digests = records.map((record) => {
-    const series = seriesOf({ ...record, ...NOT_SHARED, member })
+    const series = seriesOf({ ...record, ...NOT_SHARED, member, profile: undefined })
     const name = JSON.stringify(series)
     let found = known.get(name)
     if (!found) {

@@ -14,11 +14,8 @@ interface Question {
   isOfKinds: boolean
 }
 
-/** Gives a row for each tag, session and `class`: the first of the series that need not be kept apart. */
-export function sumsStatement(
-  plan: Plan,
-  { apart, labels, isOfKinds }: Question,
-): [text: string, values: unknown[]] {
+/** The pieces that both statements are made of. `classes` gives each series the first of those that need not be kept apart from it. */
+function piecesOf({ apart, labels, isOfKinds }: Question) {
   const values = new Values()
   const chosen = `FROM series WHERE (digest = kind) = ${isOfKinds} AND ${values.series(labels)}`
   const partition = [
@@ -28,24 +25,48 @@ export function sumsStatement(
   const rowsOf = (runs: Run[], ofRun: string) => `
     jsonb_to_recordset(${values.of(JSON.stringify(runs))}) run (tag integer, level integer, sign integer, low bigint, high bigint),
     LATERAL (${ofRun} OFFSET 0) found`
+  return {
+    values,
+    chosen,
+    rowsOf,
+    target: isOfKinds ? 'kind' : 'series',
+    classes: `(SELECT id, min(id) OVER (PARTITION BY ${partition.join()}) AS class ${chosen}) chosen`,
+    requestsOf: (runs: Run[]) =>
+      rowsOf(
+        runs,
+        `SELECT * FROM requests WHERE started_at_ms >= low AND started_at_ms < high AND ${values.requests({ member: labels.member })}`,
+      ),
+  }
+}
+
+/** Gives a row for each tag, session and class. */
+export function sumsStatement(plan: Plan, question: Question): [text: string, values: unknown[]] {
+  const { values, chosen, rowsOf, target, classes, requestsOf } = piecesOf(question)
   const blocks = rowsOf(
     plan.blocks,
-    labelsIn(labels).some(({ name }) => NARROW_LABELS.has(name))
+    labelsIn(question.labels).some(({ name }) => NARROW_LABELS.has(name))
       ? `SELECT ours.* FROM generate_series(low::integer, high::integer - 1) one, LATERAL (
            SELECT * FROM sums WHERE level = run.level AND block = one AND series = ANY(ARRAY(SELECT id ${chosen})) OFFSET 0) ours`
       : 'SELECT * FROM sums WHERE level = run.level AND block >= low::integer AND block < high::integer',
-  )
-  const requests = rowsOf(
-    plan.requests,
-    `SELECT * FROM requests WHERE started_at_ms >= low AND started_at_ms < high AND ${values.requests({ member: labels.member })}`,
   )
   const text = `
     SELECT tag, class, session, ${SIGNED_SUMS} FROM (
       SELECT tag, sign, series AS target, NULL::text COLLATE "C" AS session, ${MEASURE_COLUMNS} FROM ${blocks}
       UNION ALL
-      SELECT tag, 1, ${isOfKinds ? 'kind' : 'series'}, ${apart.includes('session') ? 'session' : 'NULL'}, ${SUMS_OF_REQUESTS}
-      FROM ${requests} GROUP BY 1, 3, 4 OFFSET 0
-    ) tagged JOIN (SELECT id, min(id) OVER (PARTITION BY ${partition.join()}) AS class ${chosen}) chosen ON id = target
+      SELECT tag, 1, ${target}, ${question.apart.includes('session') ? 'session' : 'NULL'}, ${SUMS_OF_REQUESTS}
+      FROM ${requestsOf(plan.requests)} GROUP BY 1, 3, 4 OFFSET 0
+    ) tagged JOIN ${classes} ON id = target
     GROUP BY 1, 2, 3 HAVING sum(sign * requests) > 0`
+  return [text, values.list]
+}
+
+/** Gives a row for each tag, class and entry. A collector keeps no sums of profiles, so it reads the requests. */
+export function profilesStatement(runs: Run[], question: Question): [text: string, values: unknown[]] {
+  const { values, target, classes, requestsOf } = piecesOf(question)
+  const text = `
+    SELECT tag, class, entry ->> 0 AS part, entry ->> 1 AS name, entry ->> 2 AS billed_as, entry ->> 4 AS mark,
+      sum((entry ->> 3)::bigint)::bigint AS tokens
+    FROM (SELECT tag, ${target} AS target, profile FROM ${requestsOf(runs)} WHERE profile IS NOT NULL) tagged
+    JOIN ${classes} ON id = target, jsonb_array_elements(profile) entry GROUP BY 1, 2, 3, 4, 5, 6`
   return [text, values.list]
 }

@@ -1,13 +1,21 @@
 import type { Interval } from '../../base/zone.ts'
+import type { BilledAs, PartKind } from '../../contract/part-kinds.ts'
+import type { Mark, ProfileEntry } from '../../contract/profile-entries.ts'
 import type { SessionHead } from '../../contract/usage.ts'
 import { type LabelFilter, labelsIn } from '../../ledger/series-filter.ts'
 import type { GroupBy, Measures, SessionCount, Sum, SumSource, TaggedInterval } from '../../ledger/store.ts'
 import { type Day, LEVELS, type Plan, planOf } from './blocks.ts'
 import type { Query } from './database.ts'
 import type { SeriesCache } from './series-cache.ts'
-import { sumsStatement } from './sums-statement.ts'
+import { profilesStatement, sumsStatement } from './sums-statement.ts'
 
 type Row = Measures & { tag: number; class: number; session: string | null }
+type ProfileRow = Record<'tag' | 'class' | 'tokens', number> & {
+  part: PartKind
+  name: string | null
+  billedAs: BilledAs
+  mark: Mark | null
+}
 
 export class PostgresSums implements SumSource {
   readonly #query: Query
@@ -43,15 +51,25 @@ export class PostgresSums implements SumSource {
     )
   }
 
-  async over(intervals: TaggedInterval[], apart: GroupBy, labels: LabelFilter): Promise<Sum[]> {
+  async over(
+    intervals: TaggedInterval[],
+    apart: GroupBy,
+    labels: LabelFilter,
+    withProfiles = false,
+  ): Promise<Sum[]> {
     const isOfKinds =
       apart.length === 0 && labelsIn(labels).every(({ name }) => name === 'model' || name === 'upstream')
+    const whole = intervals.map(({ tag, fromMs, toMs }) => ({ tag, low: fromMs, high: toMs }))
     const plan: Plan = apart.includes('session')
-      ? { blocks: [], requests: intervals.map(({ tag, fromMs, toMs }) => ({ tag, low: fromMs, high: toMs })) }
+      ? { blocks: [], requests: whole }
       : planOf(intervals, await this.#allDays(), isOfKinds ? LEVELS.kind : LEVELS.series)
     // The planner cannot know how many rows the runs have, and would sort them where a hash is quicker.
     await this.#query('SET LOCAL enable_sort = off')
     const rows = await this.#query<Row>(...sumsStatement(plan, { apart, labels, isOfKinds }))
+    const parts = withProfiles
+      ? await this.#query<ProfileRow>(...profilesStatement(whole, { apart, labels, isOfKinds }))
+      : []
+    const profiles = Map.groupBy(parts, (part) => `${part.tag} ${part.class}`)
     await this.#query('SET LOCAL enable_sort = DEFAULT')
     const seriesOfId = await this.#series.lookUp(
       rows.map((row) => row.class),
@@ -62,6 +80,15 @@ export class PostgresSums implements SumSource {
       series: seriesOfId(row.class),
       session: row.session,
       measures: row,
+      profile: profiles
+        .get(`${row.tag} ${row.class}`)
+        ?.map(({ part, name, billedAs, tokens, mark }): ProfileEntry => [
+          part,
+          name,
+          billedAs,
+          tokens,
+          mark ?? undefined,
+        ]),
     }))
   }
 

@@ -1,6 +1,11 @@
 import { hash } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
+import { parseGrown, type Pieces } from '../prompt/growing-json.ts'
 import type { Part } from '../prompt/messages.ts'
-import { type Encoding, type Outline, outlineOf } from '../prompt/outline.ts'
+import { withMovable } from '../prompt/movable.ts'
+import { type Encoding, type Outline, outlineIn, outlineOf } from '../prompt/outline.ts'
+import { type Segment, segmentsOf } from '../prompt/segments.ts'
+import { type Sizes, sizesOf } from '../prompt/sizes.ts'
 import { type ToolCounts, toolCountsOf } from '../prompt/tool-results.ts'
 import type { Client, Clues } from './client.ts'
 import { clientNamed } from './index.ts'
@@ -20,21 +25,41 @@ export interface Progress {
 
 export interface BodyReading extends Progress {
   clues: Clues
+  sizes: Sizes
 }
 
 export interface BodyToRead extends Encoding {
   body: Uint8Array
   /** The agent's name, or null for any other program. */
   agent: string | null
+  /** The same for requests that may repeat much of one another; null if nothing of this one is worth keeping. */
+  scope: string | null
 }
+
+const MAX_KEPT_BYTES = 32 * 1024 * 1024
+
+/** The last request of each scope. It stays in this thread's memory, which is given up when the thread is idle. */
+const last = new LRUCache<string, { pieces?: Pieces; segments: Segment[] }>({
+  max: 2000,
+  maxSize: MAX_KEPT_BYTES,
+})
 
 /** Null if the body does not hold the whole prompt. */
 export function readBody(request: BodyToRead): BodyReading | null {
-  const outline = outlineOf(request.body, request)
-  const client = clientNamed(request.agent)
+  const { body, scope, agent } = request
+  const before = scope === null ? undefined : last.get(scope)
+  const grown =
+    scope === null ? null : parseGrown(Buffer.from(body.buffer, body.byteOffset, body.length), before?.pieces)
+  const outline = scope === null ? outlineOf(body, request) : outlineIn(grown?.value ?? null, request)
   if (!outline) return null
+  const client = clientNamed(agent)
   const clues = client.inBody(outline)
-  return { clues, ...progressOf(outline, client, clues) }
+  const segments = segmentsOf(outline, before?.segments ?? [])
+  const progress = progressOf(outline, client, clues)
+  // A script asks anew each time, perhaps with the same examples. A conversation repeats its last request.
+  const isNew = agent === null && before !== undefined && segments.length <= before.segments.length
+  if (scope !== null) last.set(scope, { pieces: grown?.pieces, segments }, { size: body.length })
+  return { clues, ...progress, sizes: sizesOf(isNew ? withMovable(segments, before.segments) : segments) }
 }
 
 function progressOf({ messages }: Outline, { ownWords, summary }: Client, { isMidTurn }: Clues): Progress {

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { takeTurns } from '../../base/in-turn.ts'
 import { type Rpc, transferring } from '../../base/rpc.ts'
 import type { CacheBreak, Facts } from '../../contract/record.ts'
 import { type BodyReading, type BodyToRead, readBody } from '../clients/read-body.ts'
@@ -6,8 +7,9 @@ import type { diagnose } from '../prompt/diagnose.ts'
 import type { estimatePrompt, PromptEstimate } from '../prompt/estimate.ts'
 import type { Encoding } from '../prompt/outline.ts'
 import { type Counts, unexplainedBreak } from '../prompt/shortfall.ts'
-import { join } from '../relay/join.ts'
+import { copyInto, join } from '../relay/join.ts'
 import type { Finished } from './conversations.ts'
+import { MAX_BODY_BYTES } from './request-copy.ts'
 
 const MAX_QUEUED_BYTES = 64 * 1024 * 1024
 /** Handing a body of this size to another thread would take the relay's longer than reading it does. */
@@ -25,6 +27,8 @@ type Held = Pick<Finished, 'chunks' | 'bytes'>
 export class Analyser {
   readonly #thread: Rpc<AnalyserCalls>
   readonly #onFault: (error: unknown) => void
+  readonly #inTurn = takeTurns()
+  #shared: SharedArrayBuffer | undefined
   #queuedBytes = 0
   #last: Promise<unknown> = Promise.resolve()
 
@@ -57,10 +61,13 @@ export class Analyser {
   /** Null if it cannot be read, for whatever reason. */
   async read(chunks: Buffer[], how: Omit<BodyToRead, 'body'>): Promise<BodyReading | null> {
     try {
-      const [only] = chunks
-      if (only && chunks.length === 1 && only.length <= TINY_BYTES) return readBody({ ...how, body: only })
-      const body = await join(chunks)
-      return await this.#thread.call('readBody', transferring({ ...how, body }, [body.buffer]))
+      const bytes = chunks.reduce((sum, { length }) => sum + length, 0)
+      if (bytes <= TINY_BYTES) return readBody({ ...how, body: Buffer.concat(chunks), scope: null })
+      return await this.#inTurn(async () => {
+        // Fresh memory for each body would cost more than all that the other thread does with it.
+        const shared = Buffer.from((this.#shared ??= new SharedArrayBuffer(MAX_BODY_BYTES)), 0, bytes)
+        return this.#thread.call('readBody', { ...how, body: await copyInto(shared, chunks) })
+      })
     } catch (error) {
       this.#onFault(error)
       return null

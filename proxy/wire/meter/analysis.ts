@@ -1,5 +1,6 @@
 // What a finished request's record still lacks: an estimate of its prompt, or the cause of a cache miss.
 import type { Facts, Protocol } from '../../contract/record.ts'
+import type { Product } from '../../pricing/price-list.ts'
 import { type Counts, countsOf, NORMAL_SHORTFALL, unexplainedBreak } from '../prompt/shortfall.ts'
 import type { Conversations } from './conversations.ts'
 import { type LabellerParts, RECALLED_REQUESTS } from './labeller.ts'
@@ -7,7 +8,7 @@ import { type LabellerParts, RECALLED_REQUESTS } from './labeller.ts'
 export interface AnalysisParts extends LabellerParts {
   conversations: Conversations
   /** The model of DeepSeek's book that a request is billed as. */
-  billedModel(facts: Facts): string | null
+  billedModel(facts: Product & Pick<Facts, 'startedAtMs'>): string | null
 }
 
 export interface Subject {

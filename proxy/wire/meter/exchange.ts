@@ -9,6 +9,7 @@ import type { Fingerprint } from './fingerprints.ts'
 import type { Labelled, Labeller } from './labeller.ts'
 import { type HeaderLabels, type Labels, labelsOf, NO_LABELS } from './labels.ts'
 import { Pace, roundMs } from './pace.ts'
+import type { Profiler } from './profiler.ts'
 import { type Redactor, redactorFor } from './redactor.ts'
 import { type MemoryLimit, RequestCopy } from './request-copy.ts'
 import { outcomeOf, timingOf, tokensOf } from './result.ts'
@@ -31,6 +32,7 @@ export interface RecordSink {
 export interface ExchangeParts extends AnalysisParts {
   sink: RecordSink
   labeller: Labeller
+  profiler: Profiler
   memory: MemoryLimit
   /** The name of the `wiremeter run` that this process is. */
   run?: string
@@ -51,6 +53,7 @@ export class Exchange {
   /** Undefined before the body is looked at, and null once that is over. */
   #labelling: Promise<void> | null | undefined
   #awaits: Labelled['awaits'] = null
+  #sizes: Labelled['sizes'] = null
   readonly #withoutKeys: Redactor
   readonly #isFromWeb: boolean
   readonly #fingerprint: Fingerprint
@@ -114,12 +117,22 @@ export class Exchange {
       protocol: this.#protocol,
       copy: this.#request,
       withoutKeys: this.#withoutKeys,
+      model: () =>
+        this.#parts.billedModel({
+          upstream: this.#upstream,
+          protocol: this.#protocol,
+          model: this.#request.model,
+          requestedModel: null,
+          startedAtMs: this.#startedAtMs,
+        }),
+      caller: `${this.#upstream} ${this.#fingerprint.key}`,
     }
     this.#labelling = null
-    const labelled = this.#parts.labeller.label(request)?.then(({ labels, awaits }) => {
+    const labelled = this.#parts.labeller.label(request)?.then(({ labels, awaits, sizes }) => {
       const before = this.#labels
       this.#labels = labels
       this.#awaits = awaits
+      this.#sizes = sizes
       // Budgets have to know whose the request in flight is, and so has the ledger after a crash.
       if (PLACING_LABELS.some((name) => labels[name] !== before[name])) this.checkpoint()
       return undefined
@@ -189,6 +202,7 @@ export class Exchange {
       this.#request.release()
       const whole = analysed ?? facts
       if (whole.cacheBreak) whole.cacheBreak.tool = this.#withoutKeys(whole.cacheBreak.tool)
+      whole.profile = this.#profileOf(whole)
       if (this.#awaits === null) return sink.settle(whole)
       labeller.sideCalls
         .wait(this.#awaits, SIDE_CALL_WAIT_MS)
@@ -226,6 +240,23 @@ export class Exchange {
       overMs,
     }
     return analysisOf(subject, this.#parts)
+  }
+
+  /** A fault here leaves the tokens unsplit, and the record exact. */
+  #profileOf(facts: Facts): Facts['profile'] {
+    try {
+      const output = this.#reply?.reading.parts
+      return this.#parts.profiler.profileOf({
+        facts,
+        scope: this.#scope,
+        sizes: this.#sizes,
+        output,
+        withoutKeys: this.#withoutKeys,
+      })
+    } catch (error) {
+      this.#parts.onFault(error)
+      return undefined
+    }
   }
 
   /** After a fault of the meter's own: stops reading, so that the request can still be recorded. */

@@ -3,7 +3,9 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { takeTurns } from '../../base/in-turn.ts'
 import { nameOf } from '../../base/json.ts'
 import type { Facts, Protocol } from '../../contract/record.ts'
+import type { Clues } from '../clients/client.ts'
 import type { BodyReading } from '../clients/read-body.ts'
+import type { Sizes } from '../prompt/sizes.ts'
 import type { ToolCounts } from '../prompt/tool-results.ts'
 import { protocolOf } from '../protocols/endpoints.ts'
 import type { Arrival } from '../relay/observer.ts'
@@ -14,7 +16,7 @@ import { RequestCopy } from './request-copy.ts'
 import { Sessions } from './sessions.ts'
 import { SideCalls } from './side-calls.ts'
 
-const CONVERSATIONS = new Set<Protocol | null>(['chat', 'messages', 'responses'])
+const CONVERSATIONS = new Set<Protocol | null>(['chat', 'completions', 'messages', 'responses'])
 /** Enough to look past the titles, searches and retries at a session's end. */
 export const RECALLED_REQUESTS = 16
 /** A ledger that takes longer holds no record up. */
@@ -33,18 +35,23 @@ export interface Unlabelled {
   protocol: Protocol
   copy: RequestCopy
   withoutKeys: Redactor
+  /** The model that it is billed as, which decides the prompt's order. */
+  model?: () => string | null
+  /** Tells apart the callers that have no session. */
+  caller?: string
 }
 
 export interface Labelled {
   labels: Labels & Partial<ToolCounts>
   /** For a side call whose labels a later call will bring: what it waits for. See `SideCalls`. */
   awaits: string | null
+  sizes: Sizes | null
 }
 
 const ofSession = (session: string | null) => `session ${session}`
 const ofSearch = (query: string) => `search ${hash('sha1', query)}`
 
-/** Finds the labels that a request's headers lack, in its body and in the earlier calls of its session. */
+/** Has each request's body read, and finds the labels that its headers lack, there and in its session's earlier calls. */
 export class Labeller {
   readonly sideCalls = new SideCalls()
   readonly #analyser: Analyser
@@ -72,25 +79,32 @@ export class Labeller {
     return labels
   }
 
-  /** Null if its body has nothing to add. */
+  /** Null if it is of no protocol that has a prompt. */
   label(request: Unlabelled): Promise<Labelled> | null {
     const { given, protocol } = request
-    if (!CONVERSATIONS.has(protocol) || (given.session ?? given.agent) === null) return null
-    return this.#inTurn(async () => {
-      const reading = await this.#read(request)
-      const labels = await this.#sessions.follow(given, reading)
-      const { searches = [], searchFor } = reading?.clues ?? {}
-      if (labels.purpose === 'chat')
-        this.sideCalls.tell([ofSession(labels.session), ...searches.map(ofSearch)], labels)
-      if (searchFor && labels.session === null)
-        return { labels, awaits: this.sideCalls.expect(ofSearch(searchFor)) }
-      const isEarly =
-        labels.purpose === 'title' && labels.session !== null && labels.turn === null && !given.hasTurn
+    if (!CONVERSATIONS.has(protocol)) return null
+    const reading = this.#read(request)
+    const place = async (): Promise<Labelled> => {
+      const read = await reading
+      const labels = await this.#sessions.follow(given, read)
       return {
         labels,
-        awaits: isEarly && given.agent ? this.sideCalls.expect(ofSession(labels.session)) : null,
+        awaits: this.#meetSideCalls(given, labels, read?.clues ?? {}),
+        sizes: read?.sizes ?? null,
       }
-    })
+    }
+    return given.session === null ? place() : this.#inTurn(place)
+  }
+
+  /** A step of a conversation places the side calls that wait for it. A side call gets the name that it waits under. */
+  #meetSideCalls(given: HeaderLabels, labels: Labels, { searches = [], searchFor }: Clues): string | null {
+    const { session, purpose, turn } = labels
+    if (given.agent === null) return null
+    if (session === null) return searchFor ? this.sideCalls.expect(ofSearch(searchFor)) : null
+    if (purpose === 'chat') this.sideCalls.tell([ofSession(session), ...searches.map(ofSearch)], labels)
+    return purpose === 'title' && turn === null && !given.hasTurn
+      ? this.sideCalls.expect(ofSession(session))
+      : null
   }
 
   /** Null if the project is known, or no body will tell it. After the promise, ask again with the whole body. */
@@ -124,10 +138,18 @@ export class Labeller {
     return own.project
   }
 
-  async #read({ given, protocol, copy, withoutKeys }: Unlabelled): Promise<BodyReading | null> {
+  async #read({
+    given,
+    protocol,
+    copy,
+    withoutKeys,
+    model,
+    caller,
+  }: Unlabelled): Promise<BodyReading | null> {
     await copy.whenRead()
-    const reading =
-      copy.chunks && (await this.#analyser.read(copy.chunks, { protocol, model: null, agent: given.agent }))
+    const { agent, client, session } = given
+    const how = { protocol, model: model?.() ?? null, agent, scope: session ?? `${client} ${caller}` }
+    const reading = copy.chunks && (await this.#analyser.read(copy.chunks, how))
     if (reading) {
       reading.clues.project = projectLabel(reading.clues.project, withoutKeys)
       reading.clues.parent = withoutKeys(nameOf(reading.clues.parent))

@@ -5,11 +5,12 @@ import { Conversations } from './conversations.ts'
 import { Exchange, type ExchangeParts } from './exchange.ts'
 import type { Fingerprints } from './fingerprints.ts'
 import { labelsOf } from './labels.ts'
+import { Profiler } from './profiler.ts'
 import { redactorFor } from './redactor.ts'
 
 const OPEN_BODIES_BYTES = 64 * 1024 * 1024
 
-export interface MeterParts extends Omit<ExchangeParts, 'conversations' | 'memory'> {
+export interface MeterParts extends Omit<ExchangeParts, 'conversations' | 'profiler' | 'memory'> {
   newId(startedAtMs: number): string
   fingerprints: Fingerprints
   isPaused?: () => boolean
@@ -21,6 +22,7 @@ export function createMeter(parts: MeterParts): Observer {
   const shared = {
     ...parts,
     conversations: new Conversations(),
+    profiler: new Profiler(),
     memory: { freeBytes: OPEN_BODIES_BYTES },
   }
 

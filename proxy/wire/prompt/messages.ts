@@ -1,7 +1,8 @@
 // What each message of a request puts into the prompt. Ids, signatures and cache marks put nothing there.
 import { hash } from 'node:crypto'
-import { isObject, type JsonObject, listOf, nameOf, objectOf, parseObject } from '../../base/json.ts'
+import { isObject, type JsonObject, listOf, objectOf, parseObject } from '../../base/json.ts'
 import type { Protocol } from '../../contract/record.ts'
+import { toolName } from '../protocols/output-parts.ts'
 
 export interface Part {
   kind: 'text' | 'reasoning' | 'call' | 'result' | 'media'
@@ -17,6 +18,8 @@ export interface ToolCall {
   /** Null if the request does not hold the call. */
   name: string | null
   input: unknown
+  /** Its name and its arguments. */
+  text: string | null
   /** Its place among the request's calls. */
   place: number | undefined
 }
@@ -35,20 +38,33 @@ const BILLING_HEADER = 'x-anthropic-billing-header:'
 const MODEL_ITEMS = new Set<unknown>(['assistant', 'function_call', 'custom_tool_call', 'reasoning'])
 const CALLS = new Set<unknown>(['tool_use', 'function_call', 'custom_tool_call'])
 
+/** An item that `parseGrown` has kept from the request before is the same message again. */
+const READ = new WeakMap<JsonObject, { message: PromptMessage; keepsThoughts: boolean }>()
+
+/** A list as it is, and anything else as a list of one. */
+const listed = (value: unknown): readonly unknown[] =>
+  Array.isArray(value) ? value : value == null ? [] : [value]
+
 export function messagesOf(body: JsonObject, protocol: Protocol, keepsThoughts: boolean): PromptMessage[] {
-  const items = [body.messages ?? body.input ?? body.prompt ?? []]
-    .flat()
-    .map((item): JsonObject => (isObject(item) ? item : { role: 'user', content: item }))
+  const items = listed(body.messages ?? body.input ?? body.prompt).map((item): JsonObject =>
+    isObject(item) ? item : { role: 'user', content: item },
+  )
   const reader = new ContentReader(keepsThoughts)
   const messages = items.flatMap((item, position) => {
-    const message = messageOf(position, roleOf(item.role ?? item.type), reader.item(item))
+    const known = READ.get(item)
+    const isKnown = known?.keepsThoughts === keepsThoughts
+    const message = isKnown
+      ? known.message
+      : messageOf(position, roleOf(item.role ?? item.type), reader.item(item))
+    if (isKnown) reader.noteCalls(message.parts)
+    else READ.set(item, { message, keepsThoughts })
     const { role, text } = message
     if (item.type === 'reasoning' && text === '') return []
     if (protocol !== 'chat' || role !== 'system' || !text.startsWith(BILLING_HEADER)) return [message]
     const rest = text.replace(/^.*\s*/, '')
     return rest === '' ? [] : [messageOf(position, role, [{ kind: 'text', text: rest }])]
   })
-  const blocks = [body.system ?? body.instructions ?? []].flat()
+  const blocks = listed(body.system ?? body.instructions)
   const hasBilling = String(objectOf(blocks[0]).text).startsWith(BILLING_HEADER)
   const system = messageOf(-1, 'system', reader.content(blocks.slice(Number(hasBilling))))
   return [
@@ -74,6 +90,10 @@ function roleOf(name: unknown): PromptMessage['role'] {
 /** The results of parallel calls are encoded in the order of the calls, whichever came first. */
 function inOrderOfCalls<T>(items: T[], partOf: (item: T) => Part | undefined): T[] {
   const callAt = (item: T) => (partOf(item)?.kind === 'call' ? undefined : partOf(item)?.call?.place)
+  const isInOrder = items.every(
+    (item, at) => (callAt(item) ?? Infinity) >= (at === 0 ? 0 : (callAt(items[at - 1] ?? item) ?? 0)),
+  )
+  if (isInOrder) return items
   const runs: T[][] = []
   let wasResult = false
   for (const item of items) {
@@ -85,11 +105,6 @@ function inOrderOfCalls<T>(items: T[], partOf: (item: T) => Part | undefined): T
   return runs.flatMap((run) => run.toSorted((a, b) => (callAt(a) ?? 0) - (callAt(b) ?? 0)))
 }
 
-/** The name under which a tool is defined and called. */
-export function toolName(name: unknown, namespace: unknown): string {
-  return (namespace == null ? '' : `${nameOf(namespace)}::`) + (nameOf(name) ?? '?')
-}
-
 /** Reads the messages of one request in their order, and remembers the calls that it has met. */
 class ContentReader {
   readonly #keepsThoughts: boolean
@@ -98,6 +113,15 @@ class ContentReader {
 
   constructor(keepsThoughts: boolean) {
     this.#keepsThoughts = keepsThoughts
+  }
+
+  noteCalls(parts: Part[]): void {
+    for (const { kind, call } of parts) if (kind === 'call' && call) this.#note(call)
+  }
+
+  #note(call: ToolCall): void {
+    call.place = this.#callCount++
+    if (call.id !== undefined) this.#calls.set(call.id, call)
   }
 
   item(item: JsonObject): Part[] {
@@ -111,14 +135,12 @@ class ContentReader {
 
   /** The same for a text and for one block that holds it. */
   content(value: unknown): Part[] {
-    const parts = [value ?? []]
-      .flat()
-      .flatMap((block): Part[] =>
-        isObject(block)
-          ? this.#block(block)
-          : [{ kind: 'text', text: typeof block === 'string' ? block : JSON.stringify(block) }],
-      )
-    return parts.length < 2 ? parts : inOrderOfCalls(parts, (part) => part)
+    const parts = listed(value).flatMap((block): Part[] =>
+      isObject(block)
+        ? this.#block(block)
+        : [{ kind: 'text', text: typeof block === 'string' ? block : JSON.stringify(block) }],
+    )
+    return inOrderOfCalls(parts, (part) => part)
   }
 
   #block(block: JsonObject): Part[] {
@@ -145,14 +167,14 @@ class ContentReader {
   /** Arguments are parsed and written anew, so their spacing does not count and their order does. */
   #call(id: unknown, { name, namespace, arguments: text, input: given }: JsonObject): Part {
     const input = typeof text === 'string' ? (parseObject(text) ?? text) : given
-    const call = { id, name: toolName(name, namespace), input, place: this.#callCount++ }
-    if (id !== undefined) this.#calls.set(id, call)
-    return { kind: 'call', text: JSON.stringify([name, input]), call }
+    const call = { id, name: toolName(name, namespace), input, place: 0, text: JSON.stringify([name, input]) }
+    this.#note(call)
+    return { kind: 'call', text: call.text, call }
   }
 
   /** Its text as one part, and then its images. */
   #result(id: unknown, content: unknown, isError?: unknown): Part[] {
-    const call = this.#calls.get(id) ?? { id, name: null, input: null, place: undefined }
+    const call = this.#calls.get(id) ?? { id, name: null, input: null, place: undefined, text: null }
     const parts = this.content(content)
     const text = textOf(parts.filter(({ kind }) => kind !== 'media'))
     return [

@@ -2,7 +2,8 @@
 import { type JsonObject, listOf, nameOf, objectOf, parseObject } from '../../base/json.ts'
 import type { Protocol } from '../../contract/record.ts'
 import { roughTokens } from '../../contract/rough-tokens.ts'
-import { messagesOf, type PromptMessage, toolName } from './messages.ts'
+import { toolName } from '../protocols/output-parts.ts'
+import { messagesOf, type PromptMessage } from './messages.ts'
 
 /** A request's prompt in the order that the provider encodes it, whatever the protocol. */
 export interface Outline {
@@ -31,6 +32,8 @@ export interface Encoding {
   model: string | null
 }
 
+/** An entry that `parseGrown` has kept from the request before is the same tools again. */
+const READ = new WeakMap<JsonObject, Outline['tools']>()
 const PRO = 'deepseek-v4-pro'
 const EFFORT_SYNONYMS = new Map([
   ['minimal', 'low'],
@@ -40,9 +43,12 @@ const EFFORT_SYNONYMS = new Map([
 ])
 
 /** Null if the body does not hold the whole prompt. */
-export function outlineOf(bytes: Uint8Array, { protocol, model }: Encoding): Outline | null {
-  const body = parseObject(new TextDecoder().decode(bytes))
-  if (!body || body.previous_response_id) return null
+export function outlineOf(bytes: Uint8Array, encoding: Encoding): Outline | null {
+  return outlineIn(parseObject(new TextDecoder().decode(bytes)), encoding)
+}
+
+export function outlineIn(body: JsonObject | null, { protocol, model }: Encoding): Outline | null {
+  if (!body || body.previous_response_id || body.conversation) return null
   const isPro = model === PRO
   const tools = toolsOf(body)
   const effort = effortOf(body, protocol)
@@ -114,9 +120,13 @@ function toolsOf(body: JsonObject): Outline['tools'] {
   if (body.tool_choice === 'none' || choice.type === 'none') return []
   const tools = listOf(body.tools).flatMap((entry) => {
     const outer = objectOf(objectOf(entry).function ?? entry)
-    return outer.type === 'namespace'
-      ? listOf(outer.tools).map((inner) => toolOf(objectOf(inner), outer))
-      : toolOf(outer)
+    const read =
+      READ.get(outer) ??
+      (outer.type === 'namespace'
+        ? listOf(outer.tools).map((inner) => toolOf(objectOf(inner), outer))
+        : [toolOf(outer)])
+    READ.set(outer, read)
+    return read
   })
   // A choice of one tool hides the others.
   const chosen = nameOf(objectOf(choice.function).name ?? choice.name)

@@ -35,11 +35,10 @@ function hasFailed({ text, isError }: Part): boolean {
 export function toolCountsOf(parts: Part[], newAt: number): ToolCounts {
   const counts = { toolResults: 0, toolErrors: 0, toolRepeats: 0 }
   const newTools = new Set(parts.slice(newAt).map(({ call }) => call?.name))
-  const calls = new Map(parts.flatMap(({ kind, call, text }) => (kind === 'call' ? [[call, text]] : [])))
   const results = new Map<string, Part[]>()
   for (const [at, part] of parts.entries()) {
     if (part.kind !== 'result' || !newTools.has(part.call?.name)) continue
-    const call = calls.get(part.call) ?? String(at)
+    const call = part.call?.text ?? String(at)
     const earlier = results.get(call) ?? []
     results.set(call, earlier)
     if (at >= newAt) {
@@ -53,4 +52,5 @@ export function toolCountsOf(parts: Part[], newAt: number): ToolCounts {
   return counts
 }
 
-const outputOf = ({ text }: Part) => text.replace(NEW_EVERY_TIME, '')
+/** What is the same whenever a call finds the same. */
+export const outputOf = ({ text }: Part) => text.replace(NEW_EVERY_TIME, '')

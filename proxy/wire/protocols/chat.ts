@@ -19,6 +19,16 @@ export const chat: Reader = {
   },
 
   body(reading, body) {
+    const { parts } = reading
+    for (const choice of listOf(body.choices).map(objectOf)) {
+      const message = objectOf(choice.message)
+      parts.add(message.reasoning_content || message.reasoning, 'reasoning')
+      parts.add(message.content ?? choice.text, 'answer')
+      for (const call of listOf(message.tool_calls).map((entry) => objectOf(objectOf(entry).function))) {
+        parts.beginCall(call.name)
+        parts.add(call.arguments, 'call')
+      }
+    }
     readEnvelope(reading, body)
   },
 }
@@ -58,5 +68,6 @@ function readDelta(reading: Reading, choice: JsonObject): void {
 
 function readCall(reading: Reading, value: unknown): void {
   const call = objectOf(value)
-  reading.noteDelta(call.arguments || call.input || call.name)
+  reading.parts.beginCall(call.name)
+  reading.noteDelta(call.arguments || call.input || call.name, 'call')
 }

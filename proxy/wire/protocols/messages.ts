@@ -1,4 +1,4 @@
-import { codeIn, countOf, type JsonObject, objectOf } from '../../base/json.ts'
+import { codeIn, countOf, type JsonObject, listOf, objectOf } from '../../base/json.ts'
 import type { Reader, Reading } from './reading.ts'
 import { readDisjointUsage } from './usage.ts'
 
@@ -25,7 +25,16 @@ export const messages: Reader = {
     if (reading.noteError(frame.error)) readFinalUsage(reading, frame.usage)
   },
 
-  body: readMessage,
+  body(reading, body) {
+    const { parts } = reading
+    for (const block of listOf(body.content).map(objectOf)) {
+      parts.add(block.thinking, 'reasoning')
+      parts.add(block.text, 'answer')
+      parts.beginCall(block.name)
+      parts.add(JSON.stringify(block.input), 'call')
+    }
+    readMessage(reading, body)
+  },
 }
 
 function readMessage(reading: Reading, message: JsonObject): void {
@@ -44,5 +53,7 @@ function readFinalUsage(reading: Reading, usage: unknown): void {
 /** A signature is no token, and a block's start is usually empty. A tool's name is generated, as in chat. */
 function readContent(reading: Reading, content: JsonObject): void {
   reading.noteDelta(content.thinking, 'reasoning')
-  reading.noteDelta(content.text ?? content.partial_json ?? content.name)
+  reading.parts.beginCall(content.name)
+  if (typeof content.text === 'string') reading.noteDelta(content.text)
+  else reading.noteDelta(content.partial_json ?? content.name, 'call')
 }

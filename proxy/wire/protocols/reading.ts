@@ -1,6 +1,7 @@
 import { codeIn, isObject, type JsonObject, nameOf } from '../../base/json.ts'
 import type { Uses } from '../../contract/record.ts'
 import { roughTokens } from '../../contract/rough-tokens.ts'
+import { type OutputKind, OutputParts } from './output-parts.ts'
 
 export interface Prompt {
   input: number
@@ -29,15 +30,17 @@ export class Reading {
   deltas = 0
   roughOutput = 0
   roughReasoning = 0
+  readonly parts = new OutputParts()
 
   noteModel(value: unknown): void {
     if (value !== this.model) this.model = nameOf(value) ?? this.model
   }
 
   /** Counts generated content, and says whether there was any. */
-  noteDelta(text: unknown, kind: 'reasoning' | 'answer' = 'answer'): boolean {
+  noteDelta(text: unknown, kind: OutputKind = 'answer'): boolean {
     if (typeof text !== 'string' || text === '') return false
     const tokens = roughTokens(text)
+    this.parts.add(text, kind)
     this.deltas++
     this.roughOutput += tokens
     if (kind === 'reasoning') this.roughReasoning += tokens

@@ -1,4 +1,4 @@
-import { codeIn, type JsonObject, objectOf } from '../../base/json.ts'
+import { codeIn, type JsonObject, listOf, objectOf } from '../../base/json.ts'
 import type { Reader, Reading } from './reading.ts'
 import { readInclusiveUsage } from './usage.ts'
 
@@ -12,9 +12,14 @@ export const responses: Reader = {
       reading.hasSummary ||= type.includes('reasoning_summary')
       // An audio delta is base64 and says nothing about tokens.
       if (type !== 'response.audio.delta')
-        reading.noteDelta(frame.delta, type.includes('reasoning') ? 'reasoning' : 'answer')
+        reading.noteDelta(
+          frame.delta,
+          type.includes('reasoning') ? 'reasoning' : type.includes('_call') ? 'call' : 'answer',
+        )
     } else if (type === 'response.output_item.added') {
-      reading.noteDelta(objectOf(frame.item).name)
+      const { name: tool, namespace } = objectOf(frame.item)
+      reading.parts.beginCall(tool, namespace)
+      reading.noteDelta(tool, 'call')
     } else if (type.startsWith('response.')) {
       readResponse(reading, objectOf(frame.response))
       if (!LAST_FRAMES.has(type)) return
@@ -25,7 +30,16 @@ export const responses: Reader = {
     }
   },
 
-  body: readResponse,
+  body(reading, body) {
+    const { parts } = reading
+    for (const item of listOf(body.output).map(objectOf)) {
+      for (const block of listOf(item.content))
+        parts.add(objectOf(block).text, item.type === 'reasoning' ? 'reasoning' : 'answer')
+      parts.beginCall(item.name, item.namespace)
+      parts.add(item.arguments ?? item.input, 'call')
+    }
+    readResponse(reading, body)
+  },
 }
 
 function readResponse(reading: Reading, response: JsonObject): void {

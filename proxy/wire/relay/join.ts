@@ -4,8 +4,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 const STEP_BYTES = 1024 * 1024
 
 /** `Buffer.concat` that lets other streams run between its steps. The result has memory of its own, to hand to a thread. */
-export async function join(chunks: readonly Uint8Array[]): Promise<Buffer<ArrayBuffer>> {
-  const whole = Buffer.allocUnsafeSlow(chunks.reduce((bytes, { length }) => bytes + length, 0))
+export function join(chunks: readonly Uint8Array[]): Promise<Buffer<ArrayBuffer>> {
+  return copyInto(Buffer.allocUnsafeSlow(chunks.reduce((bytes, { length }) => bytes + length, 0)), chunks)
+}
+
+export async function copyInto<Whole extends Buffer>(
+  whole: Whole,
+  chunks: readonly Uint8Array[],
+): Promise<Whole> {
   let [at, pausedAt] = [0, 0]
   for (const chunk of chunks) {
     for (let from = 0; from < chunk.length; from += STEP_BYTES) {
