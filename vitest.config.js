@@ -6,7 +6,7 @@ process.env.NODE_COMPILE_CACHE ??= fileURLToPath(new URL('.cache/compiled', impo
 // Tests lie in folders named for the source that they test. These need a browser, PostgreSQL, Python or many processes.
 const PROGRAMS = [
   'test/{cli,team,grafana,docker,plugin/views}/*.test.ts',
-  'test/wire/encoder.test.ts',
+  'test/wire/{encoder,profile-accuracy}.test.ts',
   'test/budgets/model.test.ts',
 ]
 const DSH = ['test/dsh/*.test.ts']

@@ -1,4 +1,4 @@
-import { chat, event, messages, responses } from '../support/frames.ts'
+import { chat, event, FORMATS, messages, responses } from '../support/frames.ts'
 import { formatOf, sendJson, SSE, startProvider } from '../support/provider.ts'
 
 export const SUBAGENT_TASK = 'Count the carts for me.'
@@ -51,20 +51,23 @@ function streamOf(format, model, counts, { text, tool }, id) {
 /**
  * Plays DeepSeek for any agent, and keeps a list of what it was asked. `play` sets the steps that the agent and its
  * subagent take next, and labels for the list. A step is a tool call, or a function that makes one from the request.
+ * `countsOf` gives a prompt's true counts; without it they are made up.
  */
-export async function scriptedProvider() {
+export async function scriptedProvider(countsOf) {
   let scene = { main: [], subagent: [], labels: {} }
   const billed = []
-  const provider = await startProvider(({ response, json, url }) => {
+  const provider = await startProvider(async ({ response, json, url }) => {
     if (!(json?.messages ?? json?.input)) return sendJson(response, {}, 404)
     const kind = kindOf(json)
     const step = scene[kind]?.shift()
     const { promptTokens = kind === 'compaction' ? 9000 : 2000, ...tool } =
       (typeof step === 'function' ? step(json) : step) ?? {}
-    // The output count differs for every call, and so names it.
-    const counts = { hit: HIT, miss: promptTokens - HIT, output: 100 + billed.length }
-    billed.push({ kind, ...scene.labels, counts, json })
     const format = formatOf(url)
+    const protocol = Object.keys(FORMATS).find((name) => FORMATS[name] === format)
+    const prompt = countsOf ? await countsOf(protocol, json) : { hit: HIT, miss: promptTokens - HIT }
+    // The output count differs for every call, and so names it.
+    const counts = { ...prompt, output: 100 + billed.length }
+    billed.push({ kind, ...scene.labels, protocol, counts, json })
     if (!json.stream) return sendJson(response, { ...format.body(json.model, counts), content: [FOUND] })
     const content = { text: kind === 'compaction' ? SUMMARY : 'Done.', tool: tool.name && tool }
     return response

@@ -168,7 +168,7 @@ export const ADVICE = {
   ],
   step_peak_other: [
     'Run work that can wait off-peak: "wiremeter price" shows when that begins.',
-    '可以等待的工作请放到低谷时段：“wiremeter price”会显示开始时间。',
+    '可以等待的工作请放到空闲时段：“wiremeter price”会显示开始时间。',
   ],
 
   long_sessions: [
