@@ -39,6 +39,8 @@ export default {
       }),
       project('agents', 3, {
         include: AGENTS,
+        // An agent spends much of its time waiting.
+        maxWorkers: 2,
         globalSetup: ['test/support/fetch-dsh.ts', 'test/agents/install.ts'],
       }),
     ],

@@ -13,7 +13,7 @@ export async function exportPage(
   query: RequestsQuery,
   context: ReportContext,
 ): Promise<ExportPage> {
-  const { requests, next } = await requestsPage(store, query, context, true)
+  const { requests, next } = await requestsPage(store, query, context)
   const range = intervalIn(query, context)
   const unmetered = store.notes?.unmetered({
     fromMs: timeIn(query.cursor) ?? range.fromMs,

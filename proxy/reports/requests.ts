@@ -11,7 +11,7 @@ export async function requestsPage(
   store: Store,
   query: RequestsQuery,
   context: ReportContext,
-  withProfiles = false,
+  withProfiles = true,
 ): Promise<RequestsPage> {
   const [startedAtMs, seq] = query.cursor?.split('_').map(Number) ?? []
   const after = startedAtMs === undefined || seq === undefined ? undefined : { startedAtMs, seq }
@@ -34,7 +34,7 @@ export async function requestsPage(
 }
 
 export async function liveRequests(store: Store, _input: unknown, context: ReportContext): Promise<Live> {
-  const { requests } = await requestsPage(store, { order: 'newest', limit: LIVE_ROWS }, context)
+  const { requests } = await requestsPage(store, { order: 'newest', limit: LIVE_ROWS }, context, false)
   const finished = new Set(requests.map(({ id }) => id))
   const newestOpen = (context.openRequests?.() ?? [])
     .filter(({ id }) => !finished.has(id))

@@ -82,6 +82,7 @@ describe('the API', () => {
     expect((await proxy.get('/')).headers.location).toBe('/wiremeter/')
     expect(await proxy.health()).toEqual({
       status: 'ok',
+      upstreams: { deepseek: `${provider.url}/` },
       version: expect.any(String),
       ledgerId: expect.stringMatching(/^[0-9a-f]{16}$/),
       waiting: 0,

@@ -61,7 +61,36 @@ export function promptOf(bytes) {
   )
 }
 
-/** Makes `calls` requests, `atOnce` at a time, and throws unless each reply is whole. */
+/** Gives the requests of a conversation that has this size at first, and grows by a call and 3 kB of result each time. */
+export function conversation(bytes) {
+  let count = 0
+  const step = () => {
+    const id = `call_${++count}`
+    const content = `const name = "value" // line ${count} of some code 注释\n`.repeat(56)
+    const messages = [
+      {
+        role: 'assistant',
+        content: [
+          { type: 'text', text: 'Let me look.' },
+          { type: 'tool_use', id, name: 'read', input: { path: id } },
+        ],
+      },
+      { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content }] },
+    ]
+    return Buffer.from(`,${JSON.stringify(messages).slice(1, -1)}`)
+  }
+  const tools = Array.from({ length: 25 }, (_, at) => ({
+    name: `tool_${at}`,
+    description: 'It does a thing. '.repeat(40),
+    input_schema: {},
+  }))
+  const end = Buffer.from(`],"tools":${JSON.stringify(tools)},"model":"deepseek-flash"}`)
+  const pieces = [Buffer.from('{"messages":[{"role":"user","content":"Mend the cart."}')]
+  for (let size = end.length; size < bytes; size += pieces.at(-1).length) pieces.push(step())
+  return () => Buffer.concat([...(pieces.push(step()) && pieces), end])
+}
+
+/** Makes `calls` requests, `atOnce` at a time, and throws unless each reply is whole. `body` may be a function of the lane. */
 export async function load(url, { calls, atOnce, body, headers = {}, path = '/anthropic/v1/messages' }) {
   const pool = new Pool(url, { connections: atOnce })
   const frames = Number(headers['x-frames'] ?? 0)
@@ -76,7 +105,12 @@ export async function load(url, { calls, atOnce, body, headers = {}, path = '/an
     }
     while (started++ < calls) {
       const sentMs = performance.now()
-      const reply = await pool.request({ path, method: 'POST', headers: own, body })
+      const reply = await pool.request({
+        path,
+        method: 'POST',
+        headers: own,
+        body: typeof body === 'function' ? body(index) : body,
+      })
       if (reply.statusCode !== 200) throw new Error(`Status ${reply.statusCode}: ${await reply.body.text()}`)
       let tokens = 0
       for await (const chunk of reply.body) {

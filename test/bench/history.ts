@@ -10,12 +10,12 @@ import { tempDirectory } from '../support/home.ts'
 export const YEAR_MS = 365 * 86_400_000
 
 /** Round the clock for a year: sessions of 50 requests, three at a time, in 12 projects, with 3 models, 3 purposes and 2 keys. */
-function* history(records) {
+export function* history(records) {
   const firstMs = Date.now() - YEAR_MS
   for (let index = 0; index < records; index++) {
     const session = Math.floor(index / 150) * 3 + (index % 3)
     const project = (session * 7) % 12
-    const line = {
+    yield {
       id: `${index.toString(36).padStart(8, '0')}-0123456789abcdef-0`,
       startedAt: new Date(firstMs + (index / records) * YEAR_MS).toISOString(),
       model: ['deepseek-flash', 'deepseek-flash', 'deepseek-v4-pro', 'deepseek-flash', 'own-model'][
@@ -35,13 +35,15 @@ function* history(records) {
       purpose: index % 50 === 0 ? 'title' : index % 23 === 0 ? 'search' : 'chat',
       key: `key-${project % 2}`,
     }
-    yield `${JSON.stringify(line)}\n`
   }
 }
 
 export async function importInto(home, records) {
   const file = join(tempDirectory(), 'history.jsonl')
-  await pipeline(Readable.from(history(records)), createWriteStream(file))
+  await pipeline(
+    Readable.from(history(records).map((line) => `${JSON.stringify(line)}\n`)),
+    createWriteStream(file),
+  )
   const report =
     'data:text/javascript,process.on("beforeExit",()=>process.connected&&(process.send(process.resourceUsage().maxRSS),process.disconnect()))'
   const startedMs = performance.now()

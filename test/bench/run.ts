@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util'
 import { cleanUp } from '../support/cleanup.ts'
 import { wiremeter } from '../support/command.ts'
 import { tempHome, writeConfig } from '../support/home.ts'
-import { load, measure, median, promptOf, start } from './harness.ts'
+import { conversation, load, measure, median, promptOf, start } from './harness.ts'
 import { importInto } from './history.ts'
 import { peersFor } from './peers.ts'
 import { soak } from './soak.ts'
@@ -18,7 +18,9 @@ const { values: flags, positionals } = parseArgs({
 })
 const streamed = (frames, gapMs, more) => ({ 'x-frames': String(frames), 'x-gap-ms': String(gapMs), ...more })
 const SMALL = { calls: 15_000, atOnce: 32, body: promptOf(1000) }
-const AGENT = { calls: 144, atOnce: 48, body: promptOf(400_000), headers: streamed(400, 5) }
+const conversations = []
+const nextStepOf = (lane) => (conversations[lane] ??= conversation(400_000))()
+const AGENT = { calls: 144, atOnce: 48, body: nextStepOf, headers: streamed(400, 5) }
 const openStreams = (count) => ({
   calls: count,
   atOnce: count,

@@ -62,7 +62,7 @@ describe('run', () => {
     const { code, stdout, stderr } = await run(['--name', 'nightly', '--receipt', file], calling(2))
     expect([code, stdout]).toEqual([0, 'done\n'])
     expect(stderr.replace(/Time .*/, 'Time')).toBe(
-      '\nwiremeter: run nightly\nCost        USD 0.1848\nCalls       2\nCache hits  80.0% of 2,000,000 prompt tokens\nTime\n',
+      '\nwiremeter: run nightly\nCost        USD 0.1848\nCalls       2\nCache hits  80.0% of 2,000,000 prompt tokens\nTime\nSpent on    Answers (about USD 0.1200)\n            Prompt template (about USD 0.0648)\n',
     )
     expect(JSON.parse(readFileSync(file))).toMatchObject({
       run: 'nightly',

@@ -135,9 +135,9 @@ describe('the status line', () => {
     }
     expect((await run(['statusline'], { input, env: viaProxy })).stdout).toMatch(LINE)
     expect((await run(['statusline'], { input, env })).stdout).toMatch(LINE)
-    expect(stranger.calls.map(({ url, headers }) => [url, headers.authorization])).toEqual(
-      [1, 2].map(() => ['/wiremeter/health', undefined]),
-    )
+    expect(stranger.calls.map(({ url, headers }) => [url, headers.authorization])).toEqual([
+      ['/wiremeter/health', undefined],
+    ])
   })
 
   it('shows no zero for a session that it has not seen, and names bad input', async () => {

@@ -102,7 +102,9 @@ describe('explain', () => {
       const { explain, kept } = await setUp(handle, options)
       const { status, text, error } = await explain({ ...TASK, language: 'zh' })
       expect([status, error]).toMatchObject([200, { code, message: expect.stringMatching(message) }])
-      expect(text).toMatch(/^第 1 轮\n费用: USD 0\.462\n[^]*未发现浪费。$/)
+      expect(text).toMatch(
+        /^第 1 轮\n费用: USD 0\.462\n[^]*未发现浪费。\n改进建议.*\n- 3 次请求中有 2 次在高峰时段.*USD 0\.1848\)$/,
+      )
       expect(await kept()).toBeUndefined()
     },
   )

@@ -184,7 +184,7 @@ describe('a script', () => {
 
 it('the terminal shows the profile by kind, server and tool, and the agent gets it with the advice', async () => {
   const { proxy } = await startPair()
-  const definitions = ['mcp__jira__a', 'mcp__jira__b', ...'cdefghi'].map((name, at) => [
+  const definitions = ['mcp__jira__a', 'mcp__jira__b', ...'c d e f g h i'.split(' ')].map((name, at) => [
     'tool_definition',
     name,
     'input',

@@ -123,7 +123,7 @@ describeOnBothStores('the profile', (open, isShared) => {
       expect(total).toEqual(usage.total)
     })
     await fc.assert(property, { seed: 6, numRuns: 120 })
-    if (!isShared) expect(store.sums.differences()).toEqual({})
+    expect(isShared ? {} : store.sums.differences()).toEqual({})
   })
 
   it("has a step for each of a session's requests, by kind", async () => {

@@ -132,6 +132,7 @@ describe('speeds', () => {
     const row = { requests: 100, ttftMs: { median: 500, slow: 950 }, tps: { median: 51, slow: 6 } }
     expect(await (await setUp(home)).ask('speeds')).toEqual({
       sample: 100,
+      lastHour: [],
       warnings: [],
       details: [],
       byModel: [{ key: 'deepseek-flash', ...row }],

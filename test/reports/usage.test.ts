@@ -215,7 +215,7 @@ describeOnBothStores('usage', (open, isShared) => {
       await store.inTransaction('read', async (opened) => [
         await summaryOf(opened, {}, { ...settings, nowMs }),
         await sessionReport(opened, { session: 's' }, { ...settings, nowMs }),
-        await speedsOf(opened, {}, settings),
+        await speedsOf(opened, {}, { ...settings, nowMs: 2e12 }),
       ]),
     ).toMatchObject([
       {

@@ -69,6 +69,7 @@ describe('a record', () => {
       toolResults: null,
       toolErrors: null,
       toolRepeats: null,
+      profile: expect.arrayContaining([['assistant', null, 'output', expect.any(Number)]]),
     })
   })
 
