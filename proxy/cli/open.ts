@@ -3,40 +3,23 @@ import * as z from 'zod'
 import { linkWith } from '../api/codes.ts'
 import { startApp } from '../app/app.ts'
 import { UpstreamUrl } from '../contract/fields.ts'
-import { ledgerIdOf } from '../contract/fingerprint.ts'
 import { DEFAULT_COLLECTOR_PORT } from '../contract/team.ts'
 import { asFlag, parseInput } from '../contract/validation.ts'
 import type { Home } from '../home/paths.ts'
 import { saltOf, Secret } from '../home/secret.ts'
 import { localUrl } from '../wire/relay/addresses.ts'
 import { EXIT, type ListenOptions, sourceOf } from './common.ts'
+import { askProxy, isProxyOf } from './running-proxy.ts'
 import { watchStopSignals } from './stop-signals.ts'
 
 const ANSWER_MS = 3000
 
-/** A link into the proxy at this address, if it is of this home. The token goes to no other program. */
+/** A link into the proxy at this address, if it is of this home. */
 async function linkInto(url: string, home: Home, token: string | undefined): Promise<string | null> {
-  const ask = async <T>(path: string, shape: z.ZodType<T>, init?: RequestInit) =>
-    shape.parse(
-      await (
-        await fetch(`${url}/wiremeter/${path}`, {
-          ...init,
-          redirect: 'error',
-          signal: AbortSignal.timeout(ANSWER_MS),
-        })
-      ).json(),
-    )
-  try {
-    await ask('health', z.object({ ledgerId: z.literal(ledgerIdOf(saltOf(home).value)) }))
-    const headers = { authorization: `Bearer ${token ?? new Secret(home.token).value}` }
-    const { code } = await ask('api/codes', z.object({ code: z.string().regex(/^[\w-]+$/) }), {
-      method: 'POST',
-      headers,
-    })
-    return linkWith(url, code)
-  } catch {
-    return null
-  }
+  if (!(await isProxyOf(saltOf(home).value, url, ANSWER_MS))) return null
+  const headers = { authorization: `Bearer ${token ?? new Secret(home.token).value}` }
+  const code = (await askProxy(`${url}/wiremeter/api/codes`, ANSWER_MS, { method: 'POST', headers }))?.code
+  return typeof code === 'string' && /^[\w-]+$/.test(code) ? linkWith(url, code) : null
 }
 
 export async function open(options: ListenOptions & { browser: boolean; url?: string }): Promise<number> {

@@ -7,13 +7,12 @@ import { nameOf, parseObject } from '../base/json.ts'
 import { isLoopback } from '../base/loopback.ts'
 import { MASK } from '../contract/amounts-in-text.ts'
 import { isEmpty } from '../contract/completeness.ts'
-import { ledgerIdOf } from '../contract/fingerprint.ts'
 import { DEFAULT_PORT } from '../contract/plugin.ts'
 import type { Totals } from '../contract/usage.ts'
 import type { StatusLine } from '../contract/widget.ts'
 import { type Home, homeAt } from '../home/paths.ts'
 import { amountText, costText, PERIOD_NAMES, printable } from './format.ts'
-import { askProxy } from './running-proxy.ts'
+import { askProxy, isProxyOf } from './running-proxy.ts'
 
 const ANSWER_MS = 2000
 
@@ -55,9 +54,11 @@ async function fromProxy(home: Home, session: string): Promise<StatusLine | null
   for (const address of [ANTHROPIC_BASE_URL, `http://127.0.0.1:${WIREMETER_PORT || DEFAULT_PORT}`]) {
     const url = URL.parse(address)
     if (salt === null || url?.protocol !== 'http:' || !isLoopback(url.hostname)) continue
-    if ((await askProxy(`${url.origin}/wiremeter/health`, ANSWER_MS))?.ledgerId !== ledgerIdOf(salt)) continue
+    if (!(await isProxyOf(salt, url.origin, ANSWER_MS))) continue
     const path = `/wiremeter/api/status-line?${new URLSearchParams({ session }).toString()}`
-    const answer = await askProxy(url.origin + path, ANSWER_MS, { authorization: `Bearer ${token}` })
+    const answer = await askProxy(url.origin + path, ANSWER_MS, {
+      headers: { authorization: `Bearer ${token}` },
+    })
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the answer of that row of the API's table
     if (answer?.total) return answer as unknown as StatusLine
   }

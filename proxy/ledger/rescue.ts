@@ -11,7 +11,7 @@ import { applyMigrations, useWriteAheadLog } from './sqlite/database.ts'
 import { damagedName, hadLedger, sizeOf, touch } from './sqlite/ledger-file.ts'
 import { MIGRATIONS } from './sqlite/migrations.ts'
 import { salvage } from './sqlite/salvage.ts'
-import { openSqlite, rowsOf, SQLITE, sqliteCode } from './sqlite/sqlite.ts'
+import { openSqlite, orClose, rowsOf, SQLITE, sqliteCode } from './sqlite/sqlite.ts'
 import { SqliteStore } from './sqlite/store.ts'
 
 const LOCK_WAIT_MS = 3000
@@ -70,7 +70,7 @@ function lockForWriting(path: string): DatabaseSync | null {
 }
 
 function rebuild(path: string, db: DatabaseSync): Rescued {
-  try {
+  return orClose(db, () => {
     const isGone = sizeOf(path) === 0
     if (isGone) applyMigrations(db, MIGRATIONS, 0)
     const losses = isGone ? (hadLedger(path) ? [vanished(path, Date.now()).message] : []) : salvage(path, db)
@@ -80,10 +80,7 @@ function rebuild(path: string, db: DatabaseSync): Rescued {
       store.sums.rebuild(ALWAYS.fromMs, ALWAYS.toMs)
     })
     return { store, losses }
-  } catch (error) {
-    if (db.isOpen) db.close()
-    throw error
-  }
+  })
 }
 
 /** Records whose labels were lost are stored again, with those labels unknown. */

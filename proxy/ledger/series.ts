@@ -1,39 +1,7 @@
-import {
-  type AttemptResult,
-  type BreakCause,
-  type Facts,
-  resultOf,
-  TOKEN_KINDS,
-  USE_KINDS,
-} from '../contract/record.ts'
+import { type BreakCause, type Facts, resultOf, TOKEN_KINDS, USE_KINDS } from '../contract/record.ts'
 
 /** What requests have in common that are priced and counted alike at one instant, so that their sums can be too. */
-export interface Series extends Pick<
-  Facts,
-  | 'upstream'
-  | 'protocol'
-  | 'model'
-  | 'requestedModel'
-  | 'project'
-  | 'purpose'
-  | 'key'
-  | 'keyMask'
-  | 'source'
-  | 'usage'
-  | 'billable'
-  | 'group'
-  | 'candidate'
-  | 'failedOver'
-  | 'member'
-  | 'client'
-  | 'run'
-> {
-  isSubagent: boolean
-  /** One bit for each unknown count, and one for each count that needs a rate which a price may lack. */
-  shape: number
-  breakCause: BreakCause | null
-  result: AttemptResult | null
-}
+export type Series = ReturnType<typeof seriesOf>
 
 /** Series that agree in these differ only in labels. */
 export const PRICED_BY = [
@@ -62,9 +30,7 @@ export const LABELS = [
 /** Without the run: every run would add series, and every query reads them all. */
 export const SERIES_COLUMNS = [...PRICED_BY, ...LABELS] as const
 
-export function seriesOf(
-  facts: Omit<Facts, 'cacheBreak'> & { cacheBreak: { cause: BreakCause } | null },
-): Series {
+export function seriesOf(facts: Omit<Facts, 'cacheBreak'> & { cacheBreak: { cause: BreakCause } | null }) {
   return {
     upstream: facts.upstream,
     protocol: facts.protocol,
@@ -90,6 +56,7 @@ export function seriesOf(
   }
 }
 
+/** One bit for each unknown count, and one for each count that needs a rate which a price may lack. */
 function shapeOf({ tokens, uses }: Pick<Facts, 'tokens' | 'uses'>): number {
   const bits = [
     ...TOKEN_KINDS.map((kind) => tokens[kind] === null),

@@ -4,8 +4,9 @@ import type { Config } from '../contract/config.ts'
 import type { GroupState } from '../contract/groups.ts'
 import { ATTEMPT_RESULTS, type Facts, resultOf } from '../contract/record.ts'
 import { METRICS } from './declarations.ts'
-import { type Declaration, ExactCounter } from './exact-counter.ts'
-import { Gauge, type Registry } from './prometheus.ts'
+import { ExactCounter, gaugesOf } from './exact-counter.ts'
+import type { Registry } from './prometheus.ts'
+
 /** The metrics of budgets and groups. Their label values come from the config. */
 export class ControlMetrics {
   readonly #refusals: ExactCounter<number>
@@ -13,15 +14,14 @@ export class ControlMetrics {
   readonly #gauges
 
   constructor(registry: Registry) {
-    const gauge = (declaration: Declaration) => new Gauge({ ...declaration, registers: [registry] })
-    this.#gauges = {
-      spent: gauge(METRICS.budgetSpent),
-      limit: gauge(METRICS.budgetLimit),
-      forecast: gauge(METRICS.budgetForecast),
-      reset: gauge(METRICS.budgetReset),
-      unseen: gauge(METRICS.budgetUnseen),
-      up: gauge(METRICS.candidateUp),
-    }
+    this.#gauges = gaugesOf(registry, [
+      'budgetSpent',
+      'budgetLimit',
+      'budgetForecast',
+      'budgetReset',
+      'budgetUnseen',
+      'candidateUp',
+    ])
     this.#refusals = new ExactCounter<number>(METRICS.refusals, registry, 0)
     this.#attempts = new ExactCounter<number>(METRICS.attempts, registry, 0)
   }
@@ -45,15 +45,15 @@ export class ControlMetrics {
     for (const { name, kind, budget, unit, spent, limit, forecast, resetsAtMs, unseen } of budgets) {
       if (spent === null || budget?.per === 'session') continue
       const labels = { budget: name, kind, action: budget?.action ?? 'warn', unit }
-      gauges.spent.set(labels, Number(spent))
-      gauges.limit.set(labels, Number(limit))
-      gauges.unseen.set(labels, unseen)
-      if (forecast !== null) gauges.forecast.set(labels, Number(forecast))
-      if (resetsAtMs !== null) gauges.reset.set(labels, (resetsAtMs - nowMs) / 1000)
+      gauges.budgetSpent.set(labels, Number(spent))
+      gauges.budgetLimit.set(labels, Number(limit))
+      gauges.budgetUnseen.set(labels, unseen)
+      if (forecast !== null) gauges.budgetForecast.set(labels, Number(forecast))
+      if (resetsAtMs !== null) gauges.budgetReset.set(labels, (resetsAtMs - nowMs) / 1000)
     }
     for (const { name: group, candidates } of groups)
       for (const { candidate, coolsUntilMs, problem } of candidates)
-        gauges.up.set(
+        gauges.candidateUp.set(
           { group, candidate: labelOf(candidate) },
           Number(coolsUntilMs === null && problem === null),
         )

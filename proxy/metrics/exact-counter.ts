@@ -1,6 +1,8 @@
+import { recordOf } from '../base/record-of.ts'
 import { type Cost, CURRENCIES } from '../contract/record.ts'
 import { formatMoney, type Money } from '../pricing/money.ts'
-import { Counter, type Gauge, type Registry } from './prometheus.ts'
+import { METRICS } from './declarations.ts'
+import { Counter, Gauge, type Registry } from './prometheus.ts'
 
 export interface Declaration {
   name: string
@@ -43,6 +45,10 @@ export class ExactCounter<T extends number | Money> {
     this.#recent = [series, ...this.#recent.slice(0, 1)]
     return series
   }
+}
+
+export function gaugesOf<Name extends keyof typeof METRICS>(registry: Registry, names: Name[]) {
+  return recordOf(names, (name) => new Gauge<string>({ ...METRICS[name], registers: [registry] }))
 }
 
 /** A currency in which the cost is unknown gets no series. */

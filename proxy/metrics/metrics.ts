@@ -11,8 +11,8 @@ import type { PricedFacts } from '../pricing/cost.ts'
 import type { PriceList } from '../pricing/price-list.ts'
 import { ControlMetrics } from './controls.ts'
 import { METRICS } from './declarations.ts'
-import { setCost } from './exact-counter.ts'
-import { Counter, Gauge, Registry } from './prometheus.ts'
+import { gaugesOf, setCost } from './exact-counter.ts'
+import { Counter, Registry } from './prometheus.ts'
 import { TrafficMetrics } from './traffic.ts'
 
 export type FaultPart = Problem['part'] | 'meter' | 'relay' | 'api'
@@ -43,22 +43,23 @@ export class Metrics {
   readonly contentType: string = this.#registry.contentType
   readonly #faults = new Counter({ ...METRICS.faults, registers: [this.#registry] })
   readonly #dropped = new Counter({ ...METRICS.dropped, registers: [this.#registry] })
-  readonly #inFlight = this.#gauge(METRICS.inFlight)
-  readonly #paused = this.#gauge(METRICS.paused)
-  readonly #period = this.#gauge(METRICS.period)
-  readonly #nextSwitch = this.#gauge(METRICS.nextSwitch)
-  readonly #healthy = this.#gauge(METRICS.healthy)
-  readonly #waiting = this.#gauge(METRICS.waiting)
-
-  readonly #spend = this.#gauge(METRICS.spend)
-  readonly #spendForecast = this.#gauge(METRICS.spendForecast)
-  readonly #unmetered = this.#gauge(METRICS.unmetered)
-  readonly #balance = this.#gauge(METRICS.balance)
-  readonly #balanceLasts = this.#gauge(METRICS.balanceLasts)
-  readonly #pricesConfirmed = this.#gauge(METRICS.pricesConfirmed)
-  readonly #teamLag = this.#gauge(METRICS.teamLag)
-  readonly #teamBacklog = this.#gauge(METRICS.teamBacklog)
-  readonly #teamSetAside = this.#gauge(METRICS.teamSetAside)
+  readonly #process = gaugesOf(this.#registry, [
+    'inFlight',
+    'paused',
+    'period',
+    'nextSwitch',
+    'healthy',
+    'waiting',
+  ])
+  readonly #money = gaugesOf(this.#registry, [
+    'spend',
+    'spendForecast',
+    'unmetered',
+    'balance',
+    'balanceLasts',
+    'pricesConfirmed',
+  ])
+  readonly #team = gaugesOf(this.#registry, ['teamLag', 'teamBacklog', 'teamSetAside'])
 
   constructor() {
     for (const part of ['relay', 'meter', 'api', ...PARTS]) this.#faults.inc({ part }, 0)
@@ -84,50 +85,40 @@ export class Metrics {
     this.#controls.set(readings.budgets, readings.groups, nowMs)
     this.#setTeam(readings)
 
-    this.#inFlight.set(inFlight)
-    this.#paused.set(Number(paused))
-    this.#waiting.set(waiting)
+    this.#process.inFlight.set(inFlight)
+    this.#process.paused.set(Number(paused))
+    this.#process.waiting.set(waiting)
     this.#dropped.reset()
     this.#dropped.inc(dropped)
-    for (const period of PERIODS) this.#period.set({ period }, Number(calendar.periodAt(nowMs) === period))
-    this.#nextSwitch.set(((calendar.nextSwitch(nowMs)?.atMs ?? Infinity) - nowMs) / 1000)
+    for (const period of PERIODS)
+      this.#process.period.set({ period }, Number(calendar.periodAt(nowMs) === period))
+    this.#process.nextSwitch.set(((calendar.nextSwitch(nowMs)?.atMs ?? Infinity) - nowMs) / 1000)
     for (const part of PARTS)
-      this.#healthy.set({ part }, Number(problems.every((problem) => problem.part !== part)))
+      this.#process.healthy.set({ part }, Number(problems.every((problem) => problem.part !== part)))
     return this.#registry.metrics()
   }
 
   /** What is unknown has no series. */
   #setMoney({ spending, balances, pricesConfirmedAtMs }: Readings): void {
-    for (const gauge of [
-      this.#spend,
-      this.#unmetered,
-      this.#spendForecast,
-      this.#balance,
-      this.#balanceLasts,
-    ])
-      gauge.reset()
+    for (const gauge of Object.values(this.#money)) gauge.reset()
     for (const window of ['today', 'month'] as const) {
-      setCost(this.#spend, spending?.[window], { window })
+      setCost(this.#money.spend, spending?.[window], { window })
       const unmetered = spending?.unmetered[window] ?? null
-      if (unmetered !== null) this.#unmetered.set({ window }, unmetered)
+      if (unmetered !== null) this.#money.unmetered.set({ window }, unmetered)
     }
-    setCost(this.#spendForecast, spending?.forecast)
+    setCost(this.#money.spendForecast, spending?.forecast)
     for (const { key, currency, amount, days } of balances) {
-      this.#balance.set({ key, currency }, Number(amount))
-      if (days !== null) this.#balanceLasts.set({ key, currency }, Math.round(days * 86_400))
+      this.#money.balance.set({ key, currency }, Number(amount))
+      if (days !== null) this.#money.balanceLasts.set({ key, currency }, Math.round(days * 86_400))
     }
-    this.#pricesConfirmed.set(pricesConfirmedAtMs / 1000)
+    this.#money.pricesConfirmed.set(pricesConfirmedAtMs / 1000)
   }
 
   #setTeam({ team }: Readings): void {
-    for (const gauge of [this.#teamLag, this.#teamBacklog, this.#teamSetAside]) gauge.remove()
-    if (team) this.#teamSetAside.set(team.setAside.count)
+    for (const gauge of Object.values(this.#team)) gauge.remove()
+    if (team) this.#team.teamSetAside.set(team.setAside.count)
     if (!team?.backlog) return
-    this.#teamBacklog.set(team.backlog.records)
-    this.#teamLag.set(team.backlog.lagMs / 1000)
-  }
-
-  #gauge(declaration: { name: string; help: string; labelNames: readonly string[] }): Gauge {
-    return new Gauge({ ...declaration, registers: [this.#registry] })
+    this.#team.teamBacklog.set(team.backlog.records)
+    this.#team.teamLag.set(team.backlog.lagMs / 1000)
   }
 }

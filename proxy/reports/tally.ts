@@ -1,3 +1,4 @@
+import { recordOf } from '../base/record-of.ts'
 import {
   CURRENCIES,
   type Currency,
@@ -32,41 +33,17 @@ const COUNTED = [
   'cacheHits',
 ] as const
 const AMOUNTS = ['cost', 'peakCost', 'subagentCost', 'saved', 'surcharge'] as const
+const NO_COUNTS = recordOf(COUNTED, () => 0)
+const NO_MONEY = { omitted: 0, ...recordOf(AMOUNTS, () => 0n) }
 
 /** Adds up priced requests, and keeps count of what the total leaves out. */
 export class Tally {
-  readonly counts: Record<(typeof COUNTED)[number], number> = {
-    requests: 0,
-    failovers: 0,
-    ttftCount: 0,
-    ttftUs: 0,
-    timedTokens: 0,
-    generationUs: 0,
-    search: 0,
-    fetch: 0,
-    imageSearch: 0,
-    billable: 0,
-    reported: 0,
-    estimated: 0,
-    unpriced: 0,
-    unknownTokens: 0,
-    withoutUsage: 0,
-    unsplitTokens: 0,
-    imported: 0,
-    cacheHits: 0,
-  }
+  readonly counts = { ...NO_COUNTS }
   /** Null where the store is not told of such calls. */
   unmetered: number | null = null
   readonly #breaks = new BreakTally()
   readonly #tokens: Tokens = { ...UNKNOWN_TOKENS }
-  readonly #money = perCurrency(() => ({
-    omitted: 0,
-    cost: 0n,
-    peakCost: 0n,
-    subagentCost: 0n,
-    saved: 0n,
-    surcharge: 0n,
-  }))
+  readonly #money = perCurrency(() => ({ ...NO_MONEY }))
 
   /** `unmetered` is that of a sum of nothing. */
   static of(parts: Iterable<Tally>, unmetered: 0 | null = null): Tally {
@@ -133,48 +110,36 @@ export class Tally {
   }
 
   totals(): Totals {
-    const {
-      requests,
-      billable,
-      estimated,
-      unpriced,
-      unknownTokens,
-      imported,
-      cacheHits,
-      ttftCount,
-      ttftUs,
-      timedTokens,
-      generationUs,
-    } = this.counts
+    const { counts } = this
     const amount = (name: (typeof AMOUNTS)[number]) =>
       costOf(perCurrency((currency) => this.amountIn(currency, name)))
     return {
-      requests,
-      failovers: this.counts.failovers,
+      requests: counts.requests,
+      failovers: counts.failovers,
       tokens:
-        billable === 0 && !this.unmetered
+        counts.billable === 0 && !this.unmetered
           ? { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0 }
           : { ...this.#tokens },
-      uses: usesIn(this.counts),
+      uses: usesIn(counts),
       cost: amount('cost'),
-      reported: this.counts.reported,
-      estimated,
-      unpriced,
+      reported: counts.reported,
+      estimated: counts.estimated,
+      unpriced: counts.unpriced,
       unpricedIn: perCurrency((currency) => this.#money[currency].omitted),
-      unknownTokens,
-      withoutUsage: this.counts.withoutUsage,
-      atLeast: unknownTokens - this.counts.withoutUsage,
-      unsplitTokens: this.counts.unsplitTokens,
+      unknownTokens: counts.unknownTokens,
+      withoutUsage: counts.withoutUsage,
+      atLeast: counts.unknownTokens - counts.withoutUsage,
+      unsplitTokens: counts.unsplitTokens,
       unmetered: this.unmetered,
-      imported,
-      cacheHits,
+      imported: counts.imported,
+      cacheHits: counts.cacheHits,
       peakCost: amount('peakCost'),
       subagentCost: amount('subagentCost'),
       saved: amount('saved'),
       surcharge: amount('surcharge'),
       cacheBreaks: this.#breaks.totals(),
-      ttftMs: ttftCount === 0 ? null : Math.round(ttftUs / ttftCount / 100) / 10,
-      tps: speedOf(timedTokens, generationUs / 1000),
+      ttftMs: counts.ttftCount === 0 ? null : Math.round(counts.ttftUs / counts.ttftCount / 100) / 10,
+      tps: speedOf(counts.timedTokens, counts.generationUs / 1000),
     }
   }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { touch } from '../sqlite/ledger-file.ts'
-import { openSqlite, SQLITE, sqliteCode } from '../sqlite/sqlite.ts'
+import { openSqlite, orClose, SQLITE, sqliteCode } from '../sqlite/sqlite.ts'
 
 export interface Lock {
   close(): void
@@ -14,13 +14,8 @@ export function lockJournal(folder: string): Lock {
   const path = join(folder, 'lock')
   touch(path)
   const db = openSqlite(path)
-  try {
-    db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
-    return db
-  } catch (error) {
-    db.close()
-    throw error
-  }
+  orClose(db, () => db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE'))
+  return db
 }
 
 /** Whether a running process holds a journal. On a read-only disk none can. */

@@ -5,7 +5,7 @@ import { ledgerError } from '../errors.ts'
 import { checkpoint, takeOverCheckpoints } from './checkpoints.ts'
 import { createIfAbsent, hadLedger, keepOrphanedLog, markAsCreated } from './ledger-file.ts'
 import { MIGRATIONS } from './migrations.ts'
-import { openSqlite, rowsOf, SQLITE, sqliteCode, transaction } from './sqlite.ts'
+import { openSqlite, orClose, rowsOf, SQLITE, sqliteCode, transaction } from './sqlite.ts'
 
 /** "WIRE" */
 const APPLICATION_ID = 0x57495245
@@ -24,8 +24,7 @@ export function openDatabase(path: string, waitMs: number, migrations = MIGRATIO
   } finally {
     reader.close()
   }
-  const db = openSqlite(path, { timeout: waitMs })
-  try {
+  return orClose(openSqlite(path, { timeout: waitMs }), (db) => {
     useWriteAheadLog(db, waitMs)
     // A journal is deleted once it is folded, so a commit has to survive a power cut.
     db.exec('PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY')
@@ -36,10 +35,7 @@ export function openDatabase(path: string, waitMs: number, migrations = MIGRATIO
     }
     markAsCreated(path)
     return db
-  } catch (error) {
-    db.close()
-    throw error
-  }
+  })
 }
 
 export function versionOf(db: DatabaseSync, path: string, migrations = MIGRATIONS): number {

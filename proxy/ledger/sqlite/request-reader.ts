@@ -1,14 +1,7 @@
-import type { DatabaseSync } from 'node:sqlite'
-import { parseObject } from '../../base/json.ts'
+import type { DatabaseSync, SQLInputValue } from 'node:sqlite'
 import type { Interval } from '../../base/zone.ts'
-import {
-  type BreakCause,
-  CacheBreak,
-  type Facts,
-  type Tokens,
-  type UseKind,
-  usesIn,
-} from '../../contract/record.ts'
+import type { Facts } from '../../contract/record.ts'
+import { type FactRow, factsOf, type Labels } from '../fact-row.ts'
 import { type LabelFilter, seriesFilter } from '../series-filter.ts'
 import {
   boundsOf,
@@ -22,13 +15,7 @@ import type { Profiles } from './profiles.ts'
 import { rowsOf } from './sqlite.ts'
 import { IS_TIMED, TIMED_TOKENS } from './sums.ts'
 
-type Row = Omit<Facts, 'tokens' | 'uses' | 'billable' | 'cacheBreak' | 'failedOver' | 'profile'> &
-  Tokens &
-  Record<UseKind | 'billable' | 'failedOver' | 'seq' | 'lostTokens', number> & {
-    breakCause: BreakCause | null
-    breakPlace: string | null
-    profile: string | null
-  }
+type Row = FactRow & Labels & { profile: string | null }
 
 const SELECT = `
   SELECT seq, r.id, startedAtMs, upstream, protocol, model, requestedModel, status, outcome, error, finish, billable,
@@ -38,39 +25,7 @@ const SELECT = `
     "group", candidate, failedOver, budget, client, run, toolResults, toolErrors, toolRepeats, profile
   FROM requests r CROSS JOIN series s ON s.id = r.series`
 
-/** Without `profiles` the profile is left out, which most queries do not need. */
-function storedOf(row: Row, profiles?: Profiles): Stored {
-  const {
-    seq,
-    input,
-    cacheRead,
-    cacheWrite,
-    output,
-    reasoning,
-    search,
-    fetch,
-    imageSearch,
-    breakCause: cause,
-    lostTokens,
-    breakPlace,
-    profile,
-    ...facts
-  } = row
-  const cacheBreak = cause && CacheBreak.parse({ ...parseObject(breakPlace ?? ''), cause, lostTokens })
-  const tokens = { input, cacheRead, cacheWrite, output, reasoning }
-  return {
-    seq,
-    facts: {
-      ...facts,
-      billable: facts.billable === 1,
-      failedOver: facts.failedOver === 1,
-      tokens,
-      uses: usesIn({ search, fetch, imageSearch }),
-      cacheBreak,
-      ...(profiles && profile !== null && { profile: profiles.read(profile) }),
-    },
-  }
-}
+const factsIn = ({ facts }: Stored) => facts
 
 export class RequestReader implements RequestSource {
   readonly #db: DatabaseSync
@@ -86,15 +41,12 @@ export class RequestReader implements RequestSource {
     const series = seriesFilter(labels)
     const isNewest = order === 'newest'
     const direction = isNewest ? 'DESC' : 'ASC'
-    const statement = this.#db.prepare(`${SELECT}
-      WHERE ${series.sql} AND startedAtMs >= ? AND startedAtMs < ?
+    const where = `${series.sql} AND startedAtMs >= ? AND startedAtMs < ?
         ${after ? `AND (startedAtMs != ? OR seq ${isNewest ? '<' : '>'} ?)` : ''}
         ${session === undefined ? '' : `AND r.session ${session === null ? 'IS NULL' : '= (SELECT id FROM sessions WHERE name = ?)'}`}
-      ORDER BY startedAtMs ${direction}, seq ${direction} LIMIT ?`)
+      ORDER BY startedAtMs ${direction}, seq ${direction} LIMIT ?`
     const filters = [...(after ? [after.startedAtMs, after.seq] : []), ...(session == null ? [] : [session])]
-    return rowsOf<Row>(statement, ...series.values, ...boundsOf(query), ...filters, limit).map((row) =>
-      storedOf(row, query.withProfiles ? this.#profiles : undefined),
-    )
+    return this.#select(where, [...series.values, ...boundsOf(query), ...filters, limit], query.withProfiles)
   }
 
   family(session: string): string[] {
@@ -146,34 +98,27 @@ export class RequestReader implements RequestSource {
     sessions: string[],
     { fromMs = -Infinity, toMs = Infinity, throughSeq = Infinity, withProfiles = false } = {},
   ): Facts[] {
-    const statement = this.#db.prepare(`${SELECT}
-      WHERE r.session IN (SELECT id FROM sessions WHERE name IN (SELECT value FROM json_each(?)))
-        AND startedAtMs >= ? AND startedAtMs < ? AND +seq <= ? ORDER BY startedAtMs, seq`)
-    return rowsOf<Row>(statement, JSON.stringify(sessions), fromMs, toMs, throughSeq).map(
-      (row) => storedOf(row, withProfiles ? this.#profiles : undefined).facts,
+    const where = `r.session IN (SELECT id FROM sessions WHERE name IN (SELECT value FROM json_each(?)))
+      AND startedAtMs >= ? AND startedAtMs < ? AND +seq <= ? ORDER BY startedAtMs, seq`
+    return this.#select(where, [JSON.stringify(sessions), fromMs, toMs, throughSeq], withProfiles).map(
+      factsIn,
     )
   }
 
   /** A session's newest requests from before an instant, newest first. */
   before(session: string, toMs: number, limit: number): Facts[] {
-    return this.page({ fromMs: 0, toMs, session, order: 'newest', limit }).map(({ facts }) => facts)
+    return this.page({ fromMs: 0, toMs, session, order: 'newest', limit }).map(factsIn)
   }
 
   addedAfter(seq: number, labels: LabelFilter): Facts[] {
     const { sql, values } = seriesFilter(labels)
-    return rowsOf<Row>(this.#db.prepare(`${SELECT} WHERE ${sql} AND seq > ?`), ...values, seq).map(
-      (row) => storedOf(row).facts,
-    )
+    return this.#select(`${sql} AND seq > ?`, [...values, seq]).map(factsIn)
   }
 
   /** The first so many records of some series that were stored after this one. */
   inSeriesAfter(seq: number, series: number[], limit: number): Stored[] {
-    const statement = this.#db.prepare(
-      `${SELECT} WHERE seq > ? AND series IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ?`,
-    )
-    return rowsOf<Row>(statement, seq, JSON.stringify(series), limit).map((row) =>
-      storedOf(row, this.#profiles),
-    )
+    const where = 'seq > ? AND series IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ?'
+    return this.#select(where, [seq, JSON.stringify(series), limit], true)
   }
 
   recentTimings({ fromMs, toMs }: Interval, limit: number): Timing[] {
@@ -191,11 +136,15 @@ export class RequestReader implements RequestSource {
 
   /** What other processes metered in a range of `seq`. An id holds the name of the process that made it. */
   meteredByOthers(owner: string, afterSeq: number, throughSeq: number): Facts[] {
-    const statement = this.#db.prepare(
-      `${SELECT} WHERE seq > ? AND seq <= ? AND instr(r.id, ?) = 0 AND source = 'wire' ORDER BY seq`,
-    )
-    return rowsOf<Row>(statement, afterSeq, throughSeq, owner).map(
-      (row) => storedOf(row, this.#profiles).facts,
-    )
+    const where = "seq > ? AND seq <= ? AND instr(r.id, ?) = 0 AND source = 'wire' ORDER BY seq"
+    return this.#select(where, [afterSeq, throughSeq, owner], true).map(factsIn)
+  }
+
+  #select(where: string, values: SQLInputValue[], withProfiles = false): Stored[] {
+    return rowsOf<Row>(this.#db.prepare(`${SELECT} WHERE ${where}`), ...values).map((row) => {
+      const facts = factsOf(row, row)
+      if (withProfiles && row.profile !== null) facts.profile = this.#profiles.read(row.profile)
+      return { seq: row.seq, facts }
+    })
   }
 }

@@ -6,7 +6,7 @@ import { classify, ledgerFailureOf } from '../errors.ts'
 import { applyMigrations, versionOf } from './database.ts'
 import { sizeOf } from './ledger-file.ts'
 import { MIGRATIONS } from './migrations.ts'
-import { openSqlite, SQLITE, sqliteCode, transaction } from './sqlite.ts'
+import { openSqlite, orClose, SQLITE, sqliteCode, transaction } from './sqlite.ts'
 
 const LOCK_WAIT_MS = 3000
 /** After so many rows in a row that cannot be read, the rest of a table is taken for lost. */
@@ -71,14 +71,9 @@ function openForReading(path: string): DatabaseSync {
     const url = pathToFileURL(path)
     url.search = parameters
     const db = openSqlite(url, { readOnly: true, timeout: LOCK_WAIT_MS, defensive: false })
-    try {
-      // With a writable schema, SQLite also opens a file that is shorter than its header says.
-      db.exec(`${pragmas} PRAGMA writable_schema = ON; SELECT count(*) FROM sqlite_schema`)
-      return db
-    } catch (error) {
-      db.close()
-      throw error
-    }
+    // With a writable schema, SQLite also opens a file that is shorter than its header says.
+    orClose(db, () => db.exec(`${pragmas} PRAGMA writable_schema = ON; SELECT count(*) FROM sqlite_schema`))
+    return db
   }
   try {
     return open('')

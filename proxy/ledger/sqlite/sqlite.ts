@@ -16,6 +16,16 @@ export function openSqlite(
   }
 }
 
+/** Runs the first steps on a connection, and closes it if they fail. */
+export function orClose<T>(db: Sqlite.DatabaseSync, setUp: (db: Sqlite.DatabaseSync) => T): T {
+  try {
+    return setUp(db)
+  } catch (error) {
+    if (db.isOpen) db.close()
+    throw error
+  }
+}
+
 export const SQLITE = {
   error: 1,
   busy: 5,

@@ -1,9 +1,9 @@
 import type { Interval } from '../../base/zone.ts'
 import type { ProfileEntry } from '../../contract/profile-entries.ts'
-import { CacheBreak, type Facts, type Tokens, type UseKind, usesIn } from '../../contract/record.ts'
+import type { Facts } from '../../contract/record.ts'
 import { NOT_SHARED } from '../../contract/shipping.ts'
+import { type FactRow, factsOf } from '../../ledger/fact-row.ts'
 import type { LabelFilter } from '../../ledger/series-filter.ts'
-import type { Series } from '../../ledger/series.ts'
 import {
   boundsOf,
   type PageQuery,
@@ -16,23 +16,7 @@ import type { Query } from './database.ts'
 import type { SeriesCache } from './series-cache.ts'
 import { IS_TIMED, TIMED_TOKENS, Values } from './statements.ts'
 
-type Row = Pick<
-  Facts,
-  | 'id'
-  | 'startedAtMs'
-  | 'status'
-  | 'outcome'
-  | 'error'
-  | 'finish'
-  | 'ttftMs'
-  | 'durationMs'
-  | 'generationMs'
-  | 'timedTokens'
-  | 'session'
-  | 'parent'
-  | 'turn'
-> &
-  Tokens & { profile: ProfileEntry[] | null } & Record<UseKind | 'seq' | 'series' | 'lostTokens', number>
+type Row = FactRow & { series: number; member: string; profile: ProfileEntry[] | null }
 
 export class PostgresRequests implements RequestSource {
   readonly #query: Query
@@ -108,77 +92,10 @@ export class PostgresRequests implements RequestSource {
       rows.map(({ series }) => series),
       this.#query,
     )
-    return rows.map((row) => ({
-      seq: row.seq,
-      facts: Object.assign(
-        factsOf(row, seriesOfId(row.series)),
-        withProfiles && row.profile && { profile: row.profile },
-      ),
-    }))
-  }
-}
-
-function factsOf(row: Row, series: Series): Facts {
-  const {
-    id,
-    startedAtMs,
-    status,
-    outcome,
-    error,
-    finish,
-    ttftMs,
-    durationMs,
-    generationMs,
-    session,
-    parent,
-    turn,
-  } = row
-  const { input, cacheRead, cacheWrite, output, reasoning, lostTokens } = row
-  const {
-    member,
-    upstream,
-    protocol,
-    model,
-    requestedModel,
-    billable,
-    usage,
-    source,
-    project,
-    purpose,
-    key,
-    failedOver,
-    breakCause: cause,
-  } = series
-  return {
-    id,
-    startedAtMs,
-    member,
-    upstream,
-    protocol,
-    model,
-    requestedModel,
-    status,
-    outcome,
-    error,
-    finish,
-    billable,
-    tokens: { input, cacheRead, cacheWrite, output, reasoning },
-    uses: usesIn(row),
-    usage,
-    source,
-    ttftMs,
-    durationMs,
-    generationMs,
-    timedTokens: row.timedTokens,
-    session,
-    parent,
-    turn,
-    project,
-    purpose,
-    client: series.client,
-    key,
-    failedOver,
-    cacheBreak: cause && CacheBreak.parse({ cause, lostTokens }),
-    ...NOT_SHARED,
+    return rows.map((row) => {
+      const facts = Object.assign(factsOf(row, seriesOfId(row.series)), NOT_SHARED, { member: row.member })
+      if (withProfiles && row.profile) facts.profile = row.profile
+      return { seq: row.seq, facts }
+    })
   }
 }
