@@ -33,7 +33,7 @@ export function JoinForm({ membership, onDone }: { membership: Membership; onDon
       ...chosen.filter((entry) => given.includes(entry)),
       ...given.filter((entry) => !chosen.some((other) => other === entry)),
     ]
-    const { key, others = '', allowHttp } = fieldsOf(event)
+    const { key, others = '', allowHttp, toolNames } = fieldsOf(event)
     const projects = isAll
       ? 'all'
       : [...ticked, ...others.split(/[,，]/).filter((name) => name.trim() !== '')]
@@ -44,6 +44,7 @@ export function JoinForm({ membership, onDone }: { membership: Membership; onDon
           key,
           projects,
           allowHttp: allowHttp !== undefined,
+          toolNames: toolNames !== undefined,
           before: team ?? undefined,
         })
         .then(onDone),
@@ -98,6 +99,10 @@ export function JoinForm({ membership, onDone }: { membership: Membership; onDon
           </>
         )}
       </fieldset>
+      <div>
+        <Tick label={words.toolNames} name="toolNames" defaultChecked={team?.toolNames} />
+        <span className="wm-hint">{words.toolNamesHint}</span>
+      </div>
       <SharedFields {...membership} />
       <div className="wm-actions">
         <button type="submit" className="wm-button" disabled={isBusy}>

@@ -18,6 +18,8 @@ export const teamEn = {
   allProjects: 'All, also future ones and requests of no project',
   otherProjects: 'Other projects, with commas between',
   historyHint: 'A shared project’s whole history is sent. What was sent stays with the team.',
+  toolNames: 'Also share the names of tools and MCP servers',
+  toolNamesHint: 'Without this, the team sees only kinds, such as “Tool results”.',
   fields: 'What leaves this machine',
   fieldsHint:
     'These fields of each request, and nothing else. A project goes by its folder’s name, and a provider’s key by a fingerprint.',

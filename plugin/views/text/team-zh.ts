@@ -17,6 +17,8 @@ export const teamZh: typeof teamEn = {
   allProjects: '全部，包括今后的项目和不属于任何项目的请求',
   otherProjects: '其他项目，用逗号分隔',
   historyHint: '共享项目的全部历史都会发送。已发送的记录会留在团队中。',
+  toolNames: '同时共享工具和 MCP 服务器的名称',
+  toolNamesHint: '不勾选时，团队只能看到类别，例如“工具结果”。',
   fields: '哪些内容会离开本机',
   fieldsHint: '只有每个请求的这些字段。项目只发送文件夹名，服务商密钥只发送指纹。',
   sample: '你的一条记录，与发送时完全一致',
