@@ -1,6 +1,7 @@
 import { hitsIn } from '../../proxy/contract/completeness.ts'
-import type { Tokens } from '../../proxy/contract/record.ts'
+import type { Cost, Tokens } from '../../proxy/contract/record.ts'
 import type { Totals } from '../../proxy/contract/usage.ts'
+import type { MoneyFormat } from './money.ts'
 
 export const NOTHING = '–'
 
@@ -21,7 +22,17 @@ export function percent(share: number): string {
   return share > 0 && rounded === 0 ? '<1%' : share < 1 && rounded === 100 ? '>99%' : `${rounded}%`
 }
 
-export function totalTokens({ input, cacheRead, cacheWrite, output }: Tokens): number | null {
+/** An unknown cost has no share. */
+export function shareOf(cost: Cost, spent: number, money: MoneyFormat): string {
+  return spent > 0 && cost[money.list] !== null ? percent(money.size(cost) / spent) : NOTHING
+}
+
+export function totalTokens({
+  input,
+  cacheRead,
+  cacheWrite,
+  output,
+}: Omit<Tokens, 'reasoning'>): number | null {
   return input === null && output === null
     ? null
     : (input ?? 0) + (cacheRead ?? 0) + (cacheWrite ?? 0) + (output ?? 0)

@@ -18,6 +18,11 @@ const ALIASES = {
   'bg-base': ['#fff', '#151517'],
   'bg-layer-2': ['#fff', '#2c2c2e'],
   'interactive-bg-hover': ['#2631480f', '#ffffff14'],
+  'border-l1': ['#0000000a', '#ffffff0f'],
+  'border-l2': ['#0000001a', '#ffffff1f'],
+  'border-l3': ['#0000001f', '#ffffff29'],
+  'state-business-primary': ['#4176e6', '#7aa7ff'],
+  'state-warn-primary': ['#f59e0b', '#f59e0b'],
   'state-success-primary': ['#22c55e', '#22c55e'],
   'state-error-primary': ['#ec1313', '#f25a5a'],
 }

@@ -6,13 +6,14 @@ import { useCell, useView } from '../context.tsx'
 import { Notices, Tabs } from '../parts/controls.tsx'
 import { usePriceWarnings } from '../parts/PriceCheck.tsx'
 import { Guarded, Waiting } from '../parts/states.tsx'
+import { SessionProfile } from '../profile/places.tsx'
 import type { SessionProps } from '../slots.ts'
 import { CurrencyTab, useRateNotice } from './CurrencyTab.tsx'
 import { OverviewTab } from './OverviewTab.tsx'
 import { PricesTab } from './PricesTab.tsx'
 import { TasksTab } from './TasksTab.tsx'
 
-const TABS = ['overview', 'prices', 'tasks', 'currency'] as const
+const TABS = ['overview', 'profile', 'prices', 'tasks', 'currency'] as const
 
 const noOutline = () => undefined
 
@@ -76,6 +77,7 @@ export function Panel({ session, report, unmetered, useProjection = noOutline }:
             ) : (
               waiting
             ))}
+          {tab === 'profile' && (report.data ? <SessionProfile query={{ session }} /> : waiting)}
           {tab === 'prices' &&
             (overview ? <PricesTab prices={overview.prices} report={report.data} /> : waiting)}
           {tab === 'tasks' &&

@@ -3,11 +3,12 @@ import { duration, speed } from '../../../proxy/base/durations.ts'
 import type { SessionReport, Task } from '../../../proxy/contract/widget.ts'
 import { markedCost, shortCaveat } from '../caveats.ts'
 import { useView, WithMoney } from '../context.tsx'
-import { compactCount, hitRate, NOTHING, percent, totalTokens } from '../format.ts'
+import { compactCount, hitRate, NOTHING, shareOf, totalTokens } from '../format.ts'
 import type { MoneyFormat } from '../money.ts'
 import { Choices } from '../parts/controls.tsx'
 import { ChevronIcon, WarningIcon } from '../parts/icons.tsx'
 import { WasteList } from '../parts/WasteList.tsx'
+import { TaskProfile } from '../profile/places.tsx'
 import { Explanation } from './Explanation.tsx'
 import { TaskWorking } from './TaskWorking.tsx'
 
@@ -155,7 +156,7 @@ function TaskRow({ session, task, title, total, dearest, detailsId, onPoint }: R
           />
         </th>
         <td>{markedCost(task, money, t, 'exact')}</td>
-        <td>{total > 0 && task.cost[money.list] !== null ? percent(cost / total) : NOTHING}</td>
+        <td>{shareOf(task.cost, total, money)}</td>
         <td>{tokens === null ? NOTHING : compactCount(tokens)}</td>
         <td>{task.ttftMs === null ? NOTHING : duration(task.ttftMs)}</td>
         <td>{task.tps === null ? NOTHING : speed(task.tps)}</td>
@@ -165,6 +166,7 @@ function TaskRow({ session, task, title, total, dearest, detailsId, onPoint }: R
           <td colSpan={COLUMNS.length} className="wm-working">
             <WasteList waste={task.waste} />
             <Explanation session={session} task={task} />
+            <TaskProfile session={session} turn={task.turn} />
             <TaskWorking session={session} turn={task.turn} />
           </td>
         </tr>

@@ -148,6 +148,38 @@ export function Choices<Key extends string>({ label, choices, chosen, onChoose }
   )
 }
 
+interface ShowMoreProps<Item> {
+  items: Item[]
+  limit: number
+  /** Stands below the items, beside the button. */
+  aside?: string
+  children: (shown: Item[]) => ReactNode
+}
+
+/** The first of a list, and a button for the rest. The button stays, so that it keeps the focus. */
+export function ShowMore<Item>({ items, limit, aside, children: draw }: ShowMoreProps<Item>) {
+  const { t } = useView()
+  const [isAll, setAll] = useState(false)
+  return (
+    <>
+      {draw(isAll ? items : items.slice(0, limit))}
+      <div className="wm-bar-row">
+        {aside && <span className="wm-hint">{aside}</span>}
+        {items.length > limit && (
+          <button
+            type="button"
+            className="wm-more wm-hint"
+            aria-expanded={isAll}
+            onClick={() => setAll(!isAll)}
+          >
+            {isAll ? t.profile.fewer : t.showMore(items.length - limit)}
+          </button>
+        )}
+      </div>
+    </>
+  )
+}
+
 export function Button(props: ComponentProps<'button'>) {
   return <button type="button" className="wm-button" {...props} />
 }

@@ -2,6 +2,8 @@ import budgets from './budgets.css'
 import controls from './controls.css'
 import panel from './panel.css'
 import pills from './pills.css'
+import profile from './profile.css'
+import sessionChart from './session-chart.css'
 import tasks from './tasks.css'
 import team from './team.css'
 import usage from './usage.css'
@@ -9,7 +11,7 @@ import usage from './usage.css'
 /** Returns what removes them. */
 export function addStyles(more = ''): () => void {
   const style = Object.assign(document.createElement('style'), {
-    textContent: pills + panel + controls + tasks + usage + budgets + team + more,
+    textContent: pills + panel + controls + tasks + usage + budgets + team + profile + sessionChart + more,
   })
   document.head.append(style)
   return () => style.remove()

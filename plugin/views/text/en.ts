@@ -2,6 +2,7 @@ import type { Language } from '../../../proxy/contract/messages/index.ts'
 import { budgetsEn, groupsEn } from './control-en.ts'
 import { insightEn } from './insight-en.ts'
 import { plural } from './plural.ts'
+import { profileEn } from './profile-en.ts'
 import { teamEn } from './team-en.ts'
 import { usageEn } from './usage-en.ts'
 
@@ -10,7 +11,7 @@ export const en = {
   language: 'en' as Language,
   name: 'Wiremeter',
   periods: { peak: 'Peak', valley: 'Off-peak', flat: 'Flat rate' },
-  tabs: { overview: 'Overview', prices: 'Prices', tasks: 'Tasks', currency: 'Currency' },
+  tabs: { overview: 'Overview', profile: 'Profile', prices: 'Prices', tasks: 'Tasks', currency: 'Currency' },
   sessionCost: 'Session cost',
   turnCost: 'Turn cost',
   soFar: (cost: string) => `${cost} so far`,
@@ -172,6 +173,7 @@ export const en = {
 
   usage: usageEn,
   insight: insightEn,
+  profile: profileEn,
   budgets: budgetsEn,
   groups: groupsEn,
   team: teamEn,

@@ -56,7 +56,7 @@ export const usageEn = {
   windows: 'Windows',
   window: 'Window',
   range: 'Date range',
-  rangeHint: 'It applies to the breakdown, the speeds and the export.',
+  rangeHint: 'It applies to the breakdown, the profile, the speeds and the export.',
   from: 'From',
   to: 'To',
   badRange: 'The first day is after the last.',

@@ -56,7 +56,7 @@ export const usageZh: typeof usageEn = {
   windows: '时间窗口',
   window: '窗口',
   range: '日期范围',
-  rangeHint: '适用于明细、速度和导出。',
+  rangeHint: '适用于明细、费用构成、速度和导出。',
   from: '从',
   to: '到',
   badRange: '开始日期晚于结束日期。',

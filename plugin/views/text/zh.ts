@@ -1,6 +1,7 @@
 import { budgetsZh, groupsZh } from './control-zh.ts'
 import type { Text } from './en.ts'
 import { insightZh } from './insight-zh.ts'
+import { profileZh } from './profile-zh.ts'
 import { teamZh } from './team-zh.ts'
 import { usageZh } from './usage-zh.ts'
 
@@ -9,7 +10,7 @@ export const zh: Text = {
   language: 'zh',
   name: 'Wiremeter',
   periods: { peak: '高峰时段', valley: '空闲时段', flat: '统一价' },
-  tabs: { overview: '概览', prices: '价格', tasks: '任务', currency: '货币' },
+  tabs: { overview: '概览', profile: '构成', prices: '价格', tasks: '任务', currency: '货币' },
   sessionCost: '会话费用',
   turnCost: '本轮费用',
   soFar: (cost) => `目前 ${cost}`,
@@ -161,6 +162,7 @@ export const zh: Text = {
 
   usage: usageZh,
   insight: insightZh,
+  profile: profileZh,
   budgets: budgetsZh,
   groups: groupsZh,
   team: teamZh,

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react'
+import type { ReactNode } from 'react'
+import { usePicker } from '../parts/use-picker.ts'
 
 export interface Bar {
   /** What it says when it is pointed at. */
@@ -28,35 +29,19 @@ interface ChartProps extends BarsProps {
 
 /** The pointer and the arrow keys pick one of its marks. */
 export function Chart({ name, bars, ticks, caption, className, step = 1, children: draw }: ChartProps) {
-  const [picked, setPicked] = useState<number | null>(null)
-  const index = picked ?? bars.length - 1
-  const moves: Record<string, number | undefined> = {
-    ArrowLeft: -step,
-    ArrowRight: step,
-    ArrowUp: -1,
-    ArrowDown: 1,
-  }
-  const chart = {
-    role: 'slider',
-    tabIndex: 0,
-    'aria-label': name,
-    'aria-valuemin': 0,
-    'aria-valuemax': bars.length - 1,
-    'aria-valuenow': index,
-    'aria-valuetext': bars[index]?.label,
-    onFocus: () => setPicked(index),
-    onBlur: () => setPicked(null),
-    onPointerLeave: () => setPicked(null),
-    onKeyDown(event: { key: string; preventDefault(): void }) {
-      const move = moves[event.key]
-      if (move === undefined) return
-      event.preventDefault()
-      setPicked(Math.min(Math.max(index + move, 0), bars.length - 1))
-    },
-  }
+  const {
+    picked,
+    pick,
+    props: chart,
+  } = usePicker({
+    name,
+    count: bars.length,
+    textOf: (at) => bars[at]?.label,
+    moves: { ArrowLeft: -step, ArrowRight: step },
+  })
   const mark = (at: number) => ({
     'data-picked': at === picked || undefined,
-    onPointerEnter: () => setPicked(at),
+    onPointerEnter: () => pick(at),
   })
   const readout = picked === null ? undefined : bars[picked]?.label
   const tallest = Math.max(...bars.map(heightOf)) || 1

@@ -6,9 +6,11 @@ import type { RowLabels } from '../../../proxy/contract/usage.ts'
 import { useSessionReport, useView } from '../context.tsx'
 import { TasksTab } from '../panel/TasksTab.tsx'
 import { Choices, Notices } from '../parts/controls.tsx'
+import { Crumbs } from '../parts/Crumbs.tsx'
 import { ChevronIcon } from '../parts/icons.tsx'
 import { Waiting } from '../parts/states.tsx'
 import { useAction } from '../parts/use-action.ts'
+import { SessionProfile } from '../profile/places.tsx'
 import { Requests } from './Requests.tsx'
 import {
   Cells,
@@ -82,20 +84,18 @@ export function Breakdown({ range }: { range: DateRange }) {
         onChoose={choose}
       />
       {steps.length > 0 && (
-        <nav className="wm-crumbs" aria-label={t.usage.breakdown}>
-          {[t.usage.all, ...steps.map(({ key }) => key ?? t.usage.none)].map((name, depth) => (
-            // oxlint-disable-next-line react/no-array-index-key -- a crumb is its depth
-            <button
-              key={depth}
-              type="button"
-              className="wm-clip"
-              aria-current={depth === steps.length}
-              onClick={() => setSteps(steps.slice(0, depth))}
-            >
-              {name}
-            </button>
-          ))}
-        </nav>
+        <Crumbs
+          label={t.usage.breakdown}
+          names={steps.map(({ key }) => key ?? t.usage.none)}
+          onBack={(depth) => setSteps(steps.slice(0, depth))}
+        />
+      )}
+      {query.session !== undefined && (
+        <div className="wm-card">
+          <SessionProfile
+            query={{ session: query.session, ...(query.member !== undefined && { member: query.member }) }}
+          />
+        </div>
       )}
       {query.session !== undefined && !isCollector && <SessionTasks session={query.session} />}
       {steps.at(-1)?.by === 'session' ? (

@@ -11,6 +11,7 @@ import { Button, Dropdown, Notices, SwitchRow } from '../parts/controls.tsx'
 import { HideAmounts } from '../parts/HideAmounts.tsx'
 import { PriceCheck } from '../parts/PriceCheck.tsx'
 import { Guarded, Waiting } from '../parts/states.tsx'
+import { ProfileSection } from '../profile/places.tsx'
 import { CollectorTeam, Team } from '../team/Team.tsx'
 import { BillCheck } from './BillCheck.tsx'
 import { Breakdown } from './Breakdown.tsx'
@@ -131,6 +132,7 @@ function Reports({ isInDsh }: { isInDsh: boolean }) {
           </div>
           <Windows summary={summary} range={chosen} onRange={setRange} />
           <Breakdown range={range} />
+          <ProfileSection query={range} />
           <CacheBreaks range={range} />
           <Speed range={range} />
         </Guarded>

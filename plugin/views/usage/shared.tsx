@@ -5,7 +5,7 @@ import type { Totals } from '../../../proxy/contract/usage.ts'
 import { markedCost } from '../caveats.ts'
 import type { Loaded } from '../cell.ts'
 import { useCell, useView } from '../context.tsx'
-import { compactCount, exactCount, hitRate, NOTHING, percent, totalTokens } from '../format.ts'
+import { compactCount, exactCount, hitRate, NOTHING, shareOf, totalTokens } from '../format.ts'
 import type { MoneyFormat } from '../money.ts'
 import { Button, Field } from '../parts/controls.tsx'
 import type { Fields, Readable } from '../store.ts'
@@ -176,13 +176,12 @@ export function TableFoot({ total, children }: { total: Totals; children: ReactN
 /** The cells of a row's cost, and of its share of the whole. */
 export function CostCells({ row, total }: { row: Totals; total: Totals }) {
   const money = useView().money.suitedTo(total.cost)
-  const spent = money.size(total.cost)
   return (
     <>
       <td>
         <Amount total={row} />
       </td>
-      <td>{spent > 0 && row.cost[money.list] !== null ? percent(money.size(row.cost) / spent) : NOTHING}</td>
+      <td>{shareOf(row.cost, money.size(total.cost), money)}</td>
     </>
   )
 }

@@ -1,0 +1,58 @@
+import { useMemo } from 'react'
+import { isEmpty } from '../../../proxy/contract/completeness.ts'
+import { caveatsOf } from '../caveats.ts'
+import { useView, WithMoney } from '../context.tsx'
+import { Notices } from '../parts/controls.tsx'
+import { Waiting } from '../parts/states.tsx'
+import type { Fields } from '../store.ts'
+import { Amount, useReport } from '../usage/shared.tsx'
+import { Icicle } from './Icicle.tsx'
+import { PartList } from './PartList.tsx'
+import { partTree, rankedParts } from './parts.ts'
+
+/** Any selection, a session, or one turn of it. */
+export type ProfileQuery = Fields<'profile', string>
+
+interface ProfileProps {
+  query: ProfileQuery
+  /** How many rows show before the rest is asked for. */
+  limit: number
+  hasIcicle?: boolean
+}
+
+/** What the money bought, as a ranked list. */
+export function Profile({ query, limit, hasIcicle = false }: ProfileProps) {
+  const { t, money: chosen } = useView()
+  const { data, failed } = useReport('profile', query)
+  const money = useMemo(() => (data ? chosen.suitedTo(data.total.cost) : chosen), [chosen, data])
+  if (!data) return <Waiting failed={failed} />
+  const { rows, total } = data
+  if (isEmpty(total)) return <p className="wm-empty">{hasIcicle ? t.usage.nothing : t.requestCount(0)}</p>
+  const [parts, spent] = [rankedParts(rows, money, t), money.size(total.cost)]
+  return (
+    <WithMoney money={money}>
+      <div className="wm-profile">
+        <div className={hasIcicle ? 'wm-with-icicle' : undefined}>
+          {hasIcicle && spent > 0 && <Icicle tree={partTree(rows, money, t)} spent={spent} />}
+          <div className="wm-ranked">
+            <div className="wm-between">
+              <span>
+                <span className="wm-strong">{hasIcicle ? t.profile.total : t.profile.title}</span>{' '}
+                <span className="wm-hint">· {t.profile.estimated}</span>
+              </span>
+              <span className="wm-strong">
+                <Amount total={total} />
+              </span>
+            </div>
+            <PartList
+              label={t.profile.title}
+              dearest={money.size(parts[0]?.cost ?? null)}
+              {...{ parts, limit, spent }}
+            />
+          </div>
+        </div>
+        <Notices notices={[failed && t.notices.stale, ...caveatsOf(total, money, t)]} />
+      </div>
+    </WithMoney>
+  )
+}
