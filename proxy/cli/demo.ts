@@ -8,6 +8,7 @@ import { EXIT } from './common.ts'
 import { startSimulatedProvider } from './demo/provider.ts'
 import { sendSampleCalls } from './demo/sample-calls.ts'
 import { periodLine } from './period-line.ts'
+import { advise, profile } from './profile.ts'
 import { report } from './report.ts'
 import { requestLine } from './request-line.ts'
 import { watchStopSignals } from './stop-signals.ts'
@@ -30,9 +31,13 @@ export async function demo({ port, keep }: { port: number; keep?: boolean }): Pr
     console.log(`The real proxy is at ${app.url}, in front of a simulated provider.`)
     console.log('Tokens and timings are made up, nothing is billed, and your own ledger is not touched.')
     console.log(`${periodLine(app.settings, Date.now())}\n`)
-    await sendSampleCalls(app.url)
+    await sendSampleCalls(app.url, provider.replyNext)
     console.log('\nSimulated totals, as "wiremeter report" shows them:\n')
     await report({ home, by: 'model' })
+    console.log('\nAs "wiremeter profile" shows them:\n')
+    await profile({ home })
+    console.log('\nAs "wiremeter advise" shows them:\n')
+    await advise({ home })
     if (keep) {
       console.log(
         `\nTry ${app.url}/v1 or ${app.url}/anthropic with any key, and ${app.url}/metrics. Ctrl-C stops it.`,

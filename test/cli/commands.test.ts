@@ -328,8 +328,12 @@ describe('demo', () => {
   it('meters simulated traffic, says so, and leaves nothing behind', async () => {
     const [home, temp] = [tempHome(), tempDirectory()]
     const { code, stdout } = await wiremeter(home, ['demo'], { env: { TMPDIR: temp, TEMP: temp } })
-    expect([code, stdout.match(/^\[simulated] .* USD 0\.\d+/gm).length]).toEqual([0, 6])
-    expect(stdout).toMatch(/^Total +6 /m)
+    expect([code, stdout.match(/^\[simulated] .* USD 0\.\d+/gm).length]).toEqual([0, 13])
+    expect(stdout).toMatch(
+      /^Total +13 [^]*system prompt changed: 1 request[^]*^Tool results [^]*^Reasoning /m,
+    )
+    expect(stdout).toMatch(/"tracker" were never called[^]*Results of bash had[^]*read fetched \S+ tokens/)
+    expect(stdout).not.toContain('Not split')
     expect([
       ...readdirSync(home.directory),
       ...readdirSync(temp).filter((name) => name.startsWith('wiremeter')),

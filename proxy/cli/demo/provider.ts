@@ -3,26 +3,36 @@ import { text } from 'node:stream/consumers'
 import { setTimeout as delay } from 'node:timers/promises'
 import { listenOn } from '../../api/listen.ts'
 import { nameOf, parseObject } from '../../base/json.ts'
-import { roughTokens } from '../../contract/rough-tokens.ts'
+import { outlineIn } from '../../wire/prompt/outline.ts'
 import { protocolOf } from '../../wire/protocols/endpoints.ts'
 import { localUrl } from '../../wire/relay/addresses.ts'
-import { chatFormat, messagesFormat } from './replies.ts'
+import { tokenCounter } from './counts.ts'
+import { chatFormat, messagesFormat, type Reply } from './replies.ts'
 
-const WORDS = 'This reply is simulated and no model wrote it. '.repeat(5).split(/(?<= )/)
-const CACHE_BLOCK_TOKENS = 128
+const USUAL_REPLY: Reply = { text: 'This reply is simulated and no model wrote it. '.repeat(3) }
+const MS_PER_TOKEN = 4
 
-/** Answers Chat Completions and Messages at a plausible pace, and caches the last prompt of each model. */
-export async function startSimulatedProvider(): Promise<{ url: string; close(): void }> {
-  const lastPrompts = new Map<string, string>()
+interface SimulatedProvider {
+  url: string
+  /** Replaces the usual reply, for one call. */
+  replyNext: (reply: Reply) => void
+  close(): void
+}
+
+/** Answers Chat Completions and Messages at a plausible pace. */
+export async function startSimulatedProvider(): Promise<SimulatedProvider> {
+  const countsOf = tokenCounter()
+  const nextReplies: Reply[] = []
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const protocol = protocolOf(request.method ?? '', request.url ?? '')
     const format = protocol === 'chat' ? chatFormat : protocol === 'messages' ? messagesFormat : null
     const body = parseObject(await text(request))
     const model = nameOf(body?.model)
-    const json = (status: number, reply: object) =>
-      void response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(reply))
-    if (!format || !body || model === null) {
+    const outline = protocol && outlineIn(body, { protocol, model })
+    const json = (status: number, value: object) =>
+      void response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value))
+    if (!format || !outline || model === null) {
       return json(400, {
         error: {
           type: 'invalid_request_error',
@@ -30,30 +40,30 @@ export async function startSimulatedProvider(): Promise<{ url: string; close(): 
         },
       })
     }
-    const prompt = JSON.stringify(body.messages ?? []).slice(0, -1)
-    const last = lastPrompts.get(model) ?? ''
-    lastPrompts.set(model, prompt)
-    const hit = prompt.startsWith(last)
-      ? Math.floor(roughTokens(last) / CACHE_BLOCK_TOKENS) * CACHE_BLOCK_TOKENS
-      : 0
-    const counts = { hit, miss: Math.ceil(roughTokens(prompt)) - hit, output: WORDS.length }
+    const reply = nextReplies.shift() ?? USUAL_REPLY
+    const counts = countsOf(model, outline, reply)
     const slowness = model.includes('pro') ? 2 : 1
-    if (body.stream !== true)
-      return delay(300 * slowness).then(() => json(200, format.whole(model, WORDS.join(''), counts)))
+    if (outline.body.stream !== true)
+      return delay(300 * slowness).then(() => json(200, format.whole(model, reply, counts)))
 
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write(format.opening(model, counts))
-    await delay((150 + counts.miss / 100) * slowness)
-    for (const word of WORDS) {
+    await delay((100 + counts.miss / 100) * slowness)
+    const deltas = format.deltas(model, reply)
+    for (const delta of deltas) {
       if (response.destroyed) return
-      response.write(format.delta(model, word))
-      await delay(8 * slowness)
+      response.write(delta)
+      await delay((MS_PER_TOKEN * slowness * counts.output) / deltas.length)
     }
-    response.end(format.closing(model, counts))
+    response.end(format.closing(model, reply, counts))
   }
 
   const server = createServer(
     (request, response) => void answer(request, response).catch(() => response.destroy()),
   )
   const address = await listenOn(server, { host: '127.0.0.1', port: 0 })
-  return { url: localUrl(address), close: () => server.close().closeAllConnections() }
+  return {
+    url: localUrl(address),
+    replyNext: (reply) => void nextReplies.push(reply),
+    close: () => server.close().closeAllConnections(),
+  }
 }

@@ -4,14 +4,23 @@ export interface Counts {
   output: number
 }
 
+/** What the simulated model writes. Chat Completions get only the text. */
+export interface Reply {
+  reasoning?: string
+  text?: string
+  call?: { name: string; input: object }
+}
+
 /** One wire format, as the simulated provider writes it. */
 export interface ReplyFormat {
   opening(model: string, counts: Counts): string
-  delta(model: string, text: string): string
-  closing(model: string, counts: Counts): string
-  whole(model: string, text: string, counts: Counts): object
+  /** One for each word. */
+  deltas(model: string, reply: Reply): string[]
+  closing(model: string, reply: Reply, counts: Counts): string
+  whole(model: string, reply: Reply, counts: Counts): object
 }
 
+const wordsOf = (text = '') => text.split(/(?<= )/)
 const data = (frame: object) => `data: ${JSON.stringify(frame)}\n\n`
 const event = (type: string, frame: object = {}) => `event: ${type}\n${data({ type, ...frame })}`
 
@@ -33,10 +42,10 @@ const chunk = (model: string, choice: object, rest = {}) =>
 
 export const chatFormat: ReplyFormat = {
   opening: (model) => chunk(model, { delta: { role: 'assistant', content: '' } }),
-  delta: (model, content) => chunk(model, { delta: { content } }),
-  closing: (model, counts) =>
+  deltas: (model, { text }) => wordsOf(text).map((content) => chunk(model, { delta: { content } })),
+  closing: (model, _reply, counts) =>
     `${chunk(model, { finish_reason: 'stop' }, { usage: chatUsage(counts) })}data: [DONE]\n\n`,
-  whole: (model, content, counts) => ({
+  whole: (model, { text: content }, counts) => ({
     id: 'simulated',
     object: 'chat.completion',
     model,
@@ -59,18 +68,49 @@ const message = (model: string, counts: Counts) => ({
   usage: messagesUsage(counts),
 })
 
+/** A reply as the content of a message. */
+export function blocksOf({ reasoning, text, call }: Reply, id = 'simulated'): object[] {
+  return [
+    ...(reasoning ? [{ type: 'thinking', thinking: reasoning }] : []),
+    ...(text ? [{ type: 'text', text }] : []),
+    ...(call ? [{ type: 'tool_use', id, ...call }] : []),
+  ]
+}
+
+function blockEvents({ reasoning, text, call }: Reply): string[] {
+  const blocks: [empty: object, deltas: object[]][] = []
+  if (reasoning)
+    blocks.push([
+      { type: 'thinking', thinking: '' },
+      wordsOf(reasoning).map((thinking) => ({ type: 'thinking_delta', thinking })),
+    ])
+  if (text)
+    blocks.push([
+      { type: 'text', text: '' },
+      wordsOf(text).map((word) => ({ type: 'text_delta', text: word })),
+    ])
+  if (call)
+    blocks.push([
+      { type: 'tool_use', id: 'simulated', name: call.name, input: {} },
+      wordsOf(JSON.stringify(call.input)).map((json) => ({ type: 'input_json_delta', partial_json: json })),
+    ])
+  return blocks.flatMap(([empty, deltas], index) => [
+    event('content_block_start', { index, content_block: empty }),
+    ...deltas.map((delta) => event('content_block_delta', { index, delta })),
+    event('content_block_stop', { index }),
+  ])
+}
+
+const stopOf = ({ call }: Reply) => ({ stop_reason: call ? 'tool_use' : 'end_turn' })
+
 export const messagesFormat: ReplyFormat = {
-  opening: (model, counts) =>
-    event('message_start', { message: message(model, { ...counts, output: 0 }) }) +
-    event('content_block_start', { index: 0, content_block: { type: 'text', text: '' } }),
-  delta: (_model, text) => event('content_block_delta', { index: 0, delta: { type: 'text_delta', text } }),
-  closing: (_model, counts) =>
-    event('content_block_stop', { index: 0 }) +
-    event('message_delta', { delta: { stop_reason: 'end_turn' }, usage: messagesUsage(counts) }) +
-    event('message_stop'),
-  whole: (model, text, counts) => ({
+  opening: (model, counts) => event('message_start', { message: message(model, { ...counts, output: 0 }) }),
+  deltas: (_model, reply) => blockEvents(reply),
+  closing: (_model, reply, counts) =>
+    event('message_delta', { delta: stopOf(reply), usage: messagesUsage(counts) }) + event('message_stop'),
+  whole: (model, reply, counts) => ({
     ...message(model, counts),
-    content: [{ type: 'text', text }],
-    stop_reason: 'end_turn',
+    content: blocksOf(reply),
+    ...stopOf(reply),
   }),
 }
