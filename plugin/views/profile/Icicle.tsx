@@ -7,7 +7,7 @@ import { usePicker } from '../parts/use-picker.ts'
 import type { Part } from './parts.ts'
 
 /** As shares of the height: a lower cell could not be seen, and a lower one than the second has no room for text. */
-const [MIN_DRAWN, MIN_LABELLED] = [0.002, 0.05]
+const [MIN_DRAWN, MIN_LABELLED] = [0.002, 0.045]
 
 interface Cell {
   part: Part

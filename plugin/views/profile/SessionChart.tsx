@@ -14,6 +14,8 @@ import { decimalOf, type Share, sumOf } from './parts.ts'
 const MEASURES = ['tokens', 'cost'] as const
 const SIGNS = { break: '▼', compaction: '◆', unknown: '?' }
 const MARKS = ['break', 'compaction', 'unknown'] as const
+/** With more turns than this, only the numbered ones get a line. */
+const MAX_TURN_LINES = 24
 
 type Measure = (typeof MEASURES)[number]
 
@@ -70,7 +72,7 @@ function useDrawing(steps: TimelineStep[], measure: Measure) {
 
 function Plot({ steps, omitted, measure }: Timeline & { measure: Measure }) {
   const { t, dates } = useView()
-  const { money, marks, turns, kinds, top, paths } = useDrawing(steps, measure)
+  const { money, marks, turns, kinds, top, paths, cutOff } = useDrawing(steps, measure)
   const [count, names] = [steps.length, KIND_NAMES[t.language]]
   const figure = ({ tokens, cost }: Share) =>
     measure === 'cost' ? (money.brief(cost) ?? t.unpriced) : `${compactCount(tokens)} tok`
@@ -83,7 +85,8 @@ function Plot({ steps, omitted, measure }: Timeline & { measure: Measure }) {
       dates.clock(step.startedAtMs),
       step.isSubagent && t.profile.subagent,
       step.purpose !== 'chat' && (t.purposes[step.purpose ?? ''] ?? step.purpose),
-      step.breakCause && `${t.profile.marks.break}: ${CAUSE_NAMES[t.language][step.breakCause]}`,
+      eventOf(step) === 'break' && t.profile.marks.break,
+      step.breakCause && CAUSE_NAMES[t.language][step.breakCause],
     ]
     return {
       heading: facts.filter(Boolean).join(' · '),
@@ -127,9 +130,7 @@ function Plot({ steps, omitted, measure }: Timeline & { measure: Measure }) {
           >
             <path
               className="wm-turn-lines"
-              d={spacedOut(turns, count / 40)
-                .map(({ at }) => `M${at} 0V100`)
-                .join('')}
+              d={(turns.length > MAX_TURN_LINES ? ticks : turns).map(({ at }) => `M${at} 0V100`).join('')}
             />
             {paths.map(([kind, path]) => (
               <path key={kind} data-wm-kind={kind} d={path} />
@@ -169,6 +170,7 @@ function Plot({ steps, omitted, measure }: Timeline & { measure: Measure }) {
           </li>
         ))}
       </ul>
+      {cutOff > 0 && <div className="wm-hint">{t.profile.cutOff(cutOff)}</div>}
     </>
   )
 }

@@ -9,10 +9,14 @@ export const MAX_SPACED = 120
 const MIN_SLOTS = 10
 
 /** The round number at the top of the axis. Its half is round too. */
-export function axisTop(tallest: number): number {
+function axisTop(heights: number[]): number {
+  const sorted = heights.toSorted((a, b) => a - b)
+  const [usual, tallest] = [sorted[Math.floor(sorted.length * 0.97)] ?? 0, sorted.at(-1) ?? 0]
   if (tallest === 0) return 0
-  const unit = 10 ** Math.floor(Math.log10(tallest))
-  return unit * ([1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].find((factor) => factor * unit >= tallest) ?? 10)
+  // One cache break can cost fifty times what its neighbours do, and would flatten them all.
+  const needed = usual > 0 && tallest > 5 * usual ? 2 * usual : tallest
+  const unit = 10 ** Math.floor(Math.log10(needed))
+  return unit * ([1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].find((factor) => factor * unit >= needed) ?? 10)
 }
 
 /**
@@ -29,12 +33,12 @@ export function stacked(steps: TimelineStep[], sizeOf: (share: Share) => number)
       return size > 0 ? (heights[at] = (heights[at] ?? 0) + size) : 0
     }),
   }))
-  const top = axisTop(Math.max(...heights))
+  const top = axisTop(heights)
   const width = steps.length > MAX_SPACED ? 1 : 0.8 * Math.min(steps.length / MIN_SLOTS, 1)
   const bar = (height: number, at: number) =>
     height > 0 ? `M${at + (1 - width) / 2} 100v${(-100 * (height / top)).toFixed(2)}h${width}V100z` : ''
   const paths = layers.map(({ kind, tops }): [RowKind, string] => [kind, tops.map(bar).join('')])
-  return { kinds, top, paths: paths.toReversed() }
+  return { kinds, top, paths: paths.toReversed(), cutOff: heights.filter((height) => height > top).length }
 }
 
 /** The first request of each turn. A subagent of an earlier turn may still call after it. */

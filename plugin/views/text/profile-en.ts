@@ -24,5 +24,6 @@ export const profileEn = {
   request: (number: number) => `Request ${number}`,
   subagent: 'Subagent',
   marks: { break: 'Cache break', compaction: 'Compaction', unknown: 'Unknown' },
+  cutOff: (count: number) => `${plural(count, 'bar')} ${count === 1 ? 'is' : 'are'} taller than the axis.`,
   omitted: (count: number) => `The chart leaves out the oldest ${plural(count, 'request')}.`,
 }

@@ -24,5 +24,6 @@ export const profileZh: typeof profileEn = {
   request: (number) => `第 ${number} 次请求`,
   subagent: '子智能体',
   marks: { break: '缓存中断', compaction: '压缩', unknown: '未知' },
+  cutOff: (count) => `有 ${count} 根柱超出了纵轴。`,
   omitted: (count) => `图中未包含最早的 ${count} 次请求。`,
 }
