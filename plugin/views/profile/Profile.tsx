@@ -27,7 +27,9 @@ export function Profile({ query, limit, hasIcicle = false }: ProfileProps) {
   const money = useMemo(() => (data ? chosen.suitedTo(data.total.cost) : chosen), [chosen, data])
   if (!data) return <Waiting failed={failed} />
   const { rows, total } = data
-  if (isEmpty(total)) return <p className="wm-empty">{hasIcicle ? t.usage.nothing : t.requestCount(0)}</p>
+  // A task's working says so already.
+  if (isEmpty(total) && query.turn !== undefined) return null
+  if (isEmpty(total)) return <p className="wm-empty">{query.session ? t.noRequests : t.usage.nothing}</p>
   const [parts, spent] = [rankedParts(rows, money, t), money.size(total.cost)]
   return (
     <WithMoney money={money}>

@@ -64,7 +64,10 @@ function familyOf({ kind, name, server }: ProfileRow, t: Text): string | null {
 function toolLevels(t: Text): [group: Labeller, member: Labeller] {
   // A server's name stands above its tools already.
   const shortName = ({ name }: ProfileRow) => name?.replace(/^mcp__.+?(__|::)(?=.)/, '') ?? null
-  return [(row) => familyOf(row, t) ?? row.name, (row) => familyOf(row, t) && shortName(row)]
+  // A fee is named for what was used, which has a word in each language.
+  const uses: Record<string, string | undefined> = t.kinds
+  const ownName = ({ kind, name }: ProfileRow) => (kind === 'use' ? (uses[name ?? ''] ?? name) : name)
+  return [(row) => familyOf(row, t) ?? ownName(row), (row) => familyOf(row, t) && shortName(row)]
 }
 
 /** "Tool results: read", "Reasoning", and so on. A server opens to its tools. */

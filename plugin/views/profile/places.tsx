@@ -13,7 +13,7 @@ export function SessionProfile({ query }: { query: { session: string; member?: s
       <Guarded>
         <SessionChart query={query} />
         <div>
-          <Profile query={query} limit={5} />
+          <Profile query={query} limit={4} />
           <AdviceList query={query} isBrief />
         </div>
       </Guarded>
