@@ -1,10 +1,12 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { sharedOf } from '../../proxy/contract/shipping.ts'
 import { accessibilityFaults, CHROMIUM, launchBrowser } from '../support/browser.ts'
 import { installInDsh, SLOWLY } from '../support/dsh-page.ts'
 import { firstVisit, hasDsh, openSettings, say } from '../support/dsh.ts'
 import { factsOf } from '../support/facts.ts'
 import { everythingIn, tempHome } from '../support/home.ts'
 import { hasPostgres, useDatabases } from '../support/postgres.ts'
+import { partsIn, profiledSession } from '../support/profile-seed.ts'
 import { addMember, keyHolder, startCollector, startMember } from '../support/team.ts'
 import { rowsOf } from '../support/usage-checks.ts'
 
@@ -110,6 +112,43 @@ describe.skipIf(!CHROMIUM || !hasPostgres)('the Team view', { timeout: 120_000 }
     expect([ann.app.settings.config.team.projects, (await lead.records()).length]).toEqual([['=app'], 1])
     await lead.post('revoke-key', { name: 'ann' })
     await (await show(await lead.collector.dashboardLink())).page.getByText('key revoked').waitFor()
+  })
+
+  it('shares the names of tools only once they are ticked', async () => {
+    const lead = await startCollector(await newDatabase())
+    const ann = await startMember(lead.url, (await addMember(lead, 'ann')).key)
+    const { page, press } = await show(ann.app.dashboardLink())
+    const tick = page.getByRole('checkbox', { name: /names of tools/ })
+    for (const isShared of [true, false]) {
+      await press('Change')
+      expect(await tick.isChecked()).toBe(!isShared)
+      await tick.click()
+      await press('Save')
+      await tick.waitFor({ state: 'hidden' })
+      expect(ann.app.settings.config.team.toolNames).toBe(isShared)
+    }
+  })
+
+  it("shows a lead the profile with or without names, and one member's session", async () => {
+    const lead = await startCollector(await newDatabase(), { at: '2026-12-29T12:00Z' })
+    await (await addMember(lead, 'ann')).ship(profiledSession())
+    const { page } = await show(await lead.collector.dashboardLink())
+    const section = page.getByRole('region', { name: 'What the money bought' })
+    await expect.poll(async () => (await partsIn(section))[0]).toBe('Tool definitions|3M tok|$0.19|56%')
+    const cells = () => section.getByRole('slider').locator('span:first-child').allTextContents()
+    expect((await cells()).slice(0, 2)).toEqual(['Tool definitions', 'Tool results'])
+
+    await (
+      await addMember(lead, 'bo')
+    ).ship([], { records: [sharedOf(profiledSession()[0], { toolNames: true })] })
+    await expect
+      .poll(async () => (await cells()).slice(0, 3))
+      .toEqual(['Tool definitions', 'Unnamed tools', 'MCP server jira'])
+    const breakdown = page.getByRole('region', { name: 'Where it went' })
+    for (const name of ['deepseek-flash', 'ann', 'p'])
+      await breakdown.getByRole('button', { name, exact: true }).click()
+    expect(await breakdown.getByRole('slider').getAttribute('aria-valuetext')).toMatch(/^Request 6 /)
+    expect(await accessibilityFaults(page)).toEqual([])
   })
 
   it.skipIf(!hasDsh)("shows in the real DSH, which a team's budget stops", async () => {

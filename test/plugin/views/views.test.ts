@@ -325,7 +325,10 @@ describe.skipIf(!CHROMIUM).each([18, 19])('the views on React %i', (react) => {
     await page.route('**/task?*', () => {})
     await openTab('Tasks')
     await panel.getByRole('button', { name: 'Turn 2' }).click()
-    await expectText(panel.locator('.wm-working'), 'ExplainOne small model callLoading…')
+    await expectText(
+      panel.locator('.wm-working'),
+      expect.stringMatching(/^ExplainOne small model callWhat the money bought.*%Loading…$/),
+    )
     await page.route('**/overview?*', async (route) =>
       route.fulfill({ json: { ...(await (await route.fetch()).json()), prices: {} } }),
     )
