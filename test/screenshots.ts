@@ -1,13 +1,14 @@
 // Takes the pictures for the docs in the real DSH, with a fake provider behind it. An argument names another folder, and asks for every view.
 import { join } from 'node:path'
 import { agentProvider } from './support/agent-provider.ts'
-import { launchBrowser } from './support/browser.ts'
+import { launchBrowser, shiftClock } from './support/browser.ts'
 import { cleanUp } from './support/cleanup.ts'
 import { ROOT } from './support/command.ts'
 import { clockAt, dshFor, firstVisit, openSettings, say } from './support/dsh.ts'
 import { setup } from './support/fetch-dsh.ts'
 import { packedArchive } from './support/package.ts'
 import { startPostgres } from './support/postgres.ts'
+import { playProfileStory } from './support/profile-story.ts'
 import { startProvider } from './support/provider.ts'
 import { startProxy } from './support/proxy.ts'
 import { sampleHistory } from './support/sample-history.ts'
@@ -44,7 +45,7 @@ const PICTURES = {
   'zh-light': ['prices'],
   'zh-dark': ['overview'],
 }
-const TABS = ['overview', 'prices', 'tasks', 'currency']
+const TABS = ['overview', 'profile', 'prices', 'tasks', 'currency']
 const [folder = join(ROOT, 'docs/images'), wantsAll = process.argv.length > 2] = process.argv.slice(2)
 
 setup()
@@ -76,7 +77,7 @@ for (const [language, { title, prompts, answers }] of Object.entries(STORIES)) {
     locale: language,
     timezoneId: 'Asia/Shanghai',
   })
-  await page.addInitScript(`{ const now = Date.now; Date.now = () => now() + ${clock.TEST_CLOCK_SHIFT_MS} }`)
+  await shiftClock(page, clock)
   await firstVisit(page, (await dsh.web()).link, dsh.workspace)
   for (const [index, prompt] of prompts.entries()) {
     await say(page, prompt)
@@ -102,7 +103,7 @@ for (const [language, { title, prompts, answers }] of Object.entries(STORIES)) {
     await page.keyboard.press('Escape')
     await shoot(`narrow-${language}`)
     await page.locator('[data-composer-dock] .wm-pill').click()
-    await page.locator('.wm-tabs button').nth(2).click()
+    await page.locator('.wm-tabs button').nth(TABS.indexOf('tasks')).click()
     await shoot(`narrow-tasks-${language}`)
     await page.setViewportSize({ width: 1120, height: 700 })
     await openSettings(page, 'Wiremeter')
@@ -111,6 +112,19 @@ for (const [language, { title, prompts, answers }] of Object.entries(STORIES)) {
 }
 
 const NOW = '2026-12-29T11:20Z'
+const widget = await browser.newPage({
+  viewport: { width: 1120, height: 700 },
+  deviceScaleFactor: 1.5,
+  timezoneId: 'Asia/Shanghai',
+})
+await playProfileStory(widget, archive, clockAt(NOW))
+await widget.locator('[data-composer-dock] .wm-pill').click()
+await widget.getByRole('tab', { name: 'Profile' }).click()
+await widget.locator('.wm-advice').waitFor()
+await widget.waitForTimeout(400)
+await widget.screenshot({ path: join(folder, 'profile-widget.png') })
+await widget.close()
+
 const provider = await startProvider()
 const dsh = dshFor(provider, { env: clockAt(NOW) })
 const history = await sampleHistory(Date.parse(NOW))
@@ -133,11 +147,18 @@ for (const colorScheme of ['light', 'dark']) {
   await page.goto(proxy.app.dashboardLink())
   await page.getByRole('table', { name: 'Speed' }).waitFor()
   await page.screenshot({ path: join(folder, `dashboard-${colorScheme}.png`), fullPage: wantsAll })
+  if (colorScheme === 'light') {
+    await page.locator('.wm-advice').waitFor()
+    await page.getByRole('region', { name: 'What the money bought' }).screenshot({
+      path: join(folder, 'profile.png'),
+      style: '.wm-block:has(> .wm-profile) { padding: 16px }',
+    })
+  }
   await settings.emulateMedia({ colorScheme })
   await settings.waitForTimeout(400)
   await settings.screenshot({ path: join(folder, `usage-${colorScheme}.png`) })
 }
-for (const name of wantsAll ? ['Where it went', 'Check against the bill'] : []) {
+for (const name of wantsAll ? ['Where it went', 'What the money bought', 'Check against the bill'] : []) {
   await settings.getByRole('region', { name }).scrollIntoViewIfNeeded()
   await settings.screenshot({ path: join(folder, `usage-${name.split(' ')[0]}.png`) })
 }

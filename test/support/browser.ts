@@ -10,6 +10,10 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: CHROMIUM, args })
 }
 
+/** Sets a page's clock going with the one that `clockAt` gave a process. */
+export const shiftClock = (page, { TEST_CLOCK_SHIFT_MS }) =>
+  page.addInitScript(`{ const now = Date.now; Date.now = () => now() + ${TEST_CLOCK_SHIFT_MS} }`)
+
 /** What axe finds in our views. Pills keep the colour of DSH's own, which is below its contrast rule. */
 export async function accessibilityFaults(page) {
   await page.evaluate(readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'))

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check'
 import { factsOf } from './facts.ts'
+import { sampleProfile } from './sample-profile.ts'
 
 const DAY_MS = 86_400_000
 const PROJECTS = ['shop', 'billing-api', 'mobile-app', 'docs-site', 'data-pipeline']
@@ -19,6 +20,7 @@ export async function sampleHistory(nowMs) {
         project: `/projects/${PROJECTS[Math.min(upTo(5), upTo(5))]}`,
         model: upTo(6) === 0 ? 'deepseek-v4-pro' : 'deepseek-flash',
         purpose: 'chat',
+        client: 'dsh',
       }
       const startMs = midnightMs + (8 * 60 + upTo(age === 0 ? 600 : 900)) * 60_000
       for (let step = 0, steps = 10 + upTo(70); step < steps; step++) {
@@ -36,6 +38,7 @@ export async function sampleHistory(nowMs) {
             ...shared,
             ...who,
             tokens,
+            profile: sampleProfile(tokens),
             startedAtMs: startMs + step * 40_000,
             ttftMs: (isPro ? 700 : 380) + (upTo(900) * upTo(900)) / 600,
             generationMs,
