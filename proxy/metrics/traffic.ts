@@ -1,5 +1,5 @@
+import { recordOf } from '../base/record-of.ts'
 import { ROW_KINDS } from '../contract/part-kinds.ts'
-import { kindsOnly } from '../contract/profile-entries.ts'
 import {
   BREAK_CAUSES,
   CURRENCIES,
@@ -28,6 +28,7 @@ const MAX_CLIENTS = 20
 export class TrafficMetrics {
   readonly #counters
   readonly #savings
+  readonly #kindCosts
   readonly #inference: InferenceMetrics
   readonly #unpricedModels = new Set<string>()
   readonly #clients = new Set(AGENTS.map(({ name }) => name))
@@ -59,7 +60,9 @@ export class TrafficMetrics {
     }))
     for (const cause of BREAK_CAUSES) this.#addBreak(cause, 0, 0, { USD: 0n, CNY: 0n })
     for (const tool of USE_KINDS) counters.uses.of(DEEPSEEK, tool)
-    for (const kind of ROW_KINDS) for (const currency of CURRENCIES) counters.kindCost.of(kind, currency)
+    this.#kindCosts = recordOf(ROW_KINDS, (kind) =>
+      perCurrency((currency) => counters.kindCost.of(kind, currency)),
+    )
     for (const client of [...this.#clients, OTHER]) {
       counters.clientRequests.of(client)
       for (const currency of CURRENCIES) counters.clientCost.of(client, currency)
@@ -114,9 +117,9 @@ export class TrafficMetrics {
       series.saved.sum += saved[currency] ?? 0n
       series.surcharge.sum += surcharge[currency] ?? 0n
     }
-    for (const part of pricedParts(facts, facts.profile && kindsOnly(facts.profile), { tariff, amounts }))
+    for (const part of pricedParts(facts, facts.profile, { tariff, amounts }))
       for (const currency of CURRENCIES)
-        counters.kindCost.of(part.kind, currency).sum += part.amounts[currency] ?? 0n
+        this.#kindCosts[part.kind][currency].sum += part.amounts[currency] ?? 0n
     if (cacheBreak)
       this.#addBreak(cacheBreak.cause, 1, cacheBreak.lostTokens, missPremium(cacheBreak.lostTokens, tariff))
     for (const tool of USE_KINDS)

@@ -9,7 +9,6 @@ import type { Encoding } from '../prompt/outline.ts'
 import { type Counts, unexplainedBreak } from '../prompt/shortfall.ts'
 import { copyInto, join } from '../relay/join.ts'
 import type { Finished } from './conversations.ts'
-import { MAX_BODY_BYTES } from './request-copy.ts'
 
 const MAX_QUEUED_BYTES = 64 * 1024 * 1024
 /** Handing a body of this size to another thread would take the relay's longer than reading it does. */
@@ -28,7 +27,7 @@ export class Analyser {
   readonly #thread: Rpc<AnalyserCalls>
   readonly #onFault: (error: unknown) => void
   readonly #inTurn = takeTurns()
-  #shared: SharedArrayBuffer | undefined
+  #shared = new SharedArrayBuffer(0)
   #queuedBytes = 0
   #last: Promise<unknown> = Promise.resolve()
 
@@ -65,7 +64,9 @@ export class Analyser {
       if (bytes <= TINY_BYTES) return readBody({ ...how, body: Buffer.concat(chunks), scope: null })
       return await this.#inTurn(async () => {
         // Fresh memory for each body would cost more than all that the other thread does with it.
-        const shared = Buffer.from((this.#shared ??= new SharedArrayBuffer(MAX_BODY_BYTES)), 0, bytes)
+        // It is no larger than needed, since that thread counts all of it as new in each call, and collects garbage by that.
+        if (this.#shared.byteLength < bytes) this.#shared = new SharedArrayBuffer(Math.ceil(bytes * 1.25))
+        const shared = Buffer.from(this.#shared, 0, bytes)
         return this.#thread.call('readBody', { ...how, body: await copyInto(shared, chunks) })
       })
     } catch (error) {

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache'
 import type { BilledAs } from '../../contract/part-kinds.ts'
 import { type ProfileEntry, TOOL_NAME } from '../../contract/profile-entries.ts'
 import type { Facts } from '../../contract/record.ts'
-import { apportion, commonLength, type Counted, scaled } from '../prompt/scale.ts'
+import { apportion, commonLength, type Counted, scaled, sumOf } from '../prompt/scale.ts'
 import type { Row, Sizes } from '../prompt/sizes.ts'
 import type { OutputParts } from '../protocols/output-parts.ts'
 import type { Redactor } from './redactor.ts'
@@ -51,10 +51,9 @@ export class Profiler {
     // Nobody knows where such a prompt's hits end.
     if (tokens.input === null) return []
     const count = IN_ORDER.reduce((sum, kind) => sum + (tokens[kind] ?? 0), 0)
-    const weight = Math.round(sizes.weights.reduce((sum, own) => sum + own, 0))
     // What the provider's own tool has found is counted as prompt, and is in no request.
     const tool = uses.search ? 'web_search' : uses.fetch ? 'web_fetch' : null
-    const found = tool === null ? 0 : Math.max(count - weight, 0)
+    const found = tool === null ? 0 : Math.max(count - Math.round(sumOf(sizes.weights)), 0)
     const earlier = this.#recent.get(scope) ?? []
     const shared = ({ digests }: Counted) => commonLength(digests, sizes.digests)
     const [closest] = earlier.toSorted((a, b) => shared(b) - shared(a))

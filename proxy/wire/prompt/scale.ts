@@ -1,4 +1,5 @@
 // Turns a prompt's weights into whole tokens that add up to the provider's count.
+import type { PartKind } from '../../contract/part-kinds.ts'
 import type { Sizes } from './sizes.ts'
 
 /** A step may be this many times, or this many tokens, off its weight. Beyond that, something else has changed too. */
@@ -11,9 +12,17 @@ export interface Counted {
   tokens: Float64Array
 }
 
+const NO_PROMPT: Counted = { digests: new Float64Array(0), tokens: new Float64Array(0) }
+
+export function sumOf(figures: Float64Array): number {
+  let sum = 0
+  for (const figure of figures) sum += figure
+  return sum
+}
+
 /** Whole numbers in the proportions of the weights. Rounding each running sum makes them add up to the total. */
 export function apportion(total: number, weights: Float64Array): Float64Array {
-  const whole = weights.reduce((sum, weight) => sum + weight, 0)
+  const whole = sumOf(weights)
   let [weightSoFar, givenSoFar] = [0, 0]
   return weights.map((weight) => {
     const before = givenSoFar
@@ -24,13 +33,13 @@ export function apportion(total: number, weights: Float64Array): Float64Array {
 
 /** How many segments two prompts have in common from their start. */
 export function commonLength(a: Float64Array, b: Float64Array): number {
-  const differing = a.findIndex((digest, at) => digest !== b[at])
-  return differing < 0 ? a.length : differing
+  let at = 0
+  while (at < a.length && a[at] === b[at]) at++
+  return at
 }
 
-/** The tokens that the earlier prompt gave each segment; -1 for a segment that it lacks. */
-function carriedFrom(digests: Float64Array, earlier: Counted): Float64Array {
-  const common = commonLength(digests, earlier.digests)
+/** The tokens that the earlier prompt gave each segment after their common start; -1 for a segment that it lacks. */
+function carriedFrom(digests: Float64Array, earlier: Counted, common: number): Float64Array {
   // After an edit or a compaction, what has stayed stands in another place.
   const moved = new Map<number, number[]>()
   for (let at = earlier.digests.length - 1; at >= common; at--) {
@@ -39,18 +48,29 @@ function carriedFrom(digests: Float64Array, earlier: Counted): Float64Array {
     same.push(earlier.tokens[at] ?? 0)
     moved.set(digest, same)
   }
-  return digests.map((digest, at) => (at < common ? earlier.tokens[at] : moved.get(digest)?.pop()) ?? -1)
+  return digests.subarray(common).map((digest) => moved.get(digest)?.pop() ?? -1)
 }
 
 /** What the earlier prompt had keeps its tokens, and what is new shares the growth of the count. */
-export function scaled(
-  { rows, rowOf, digests, weights }: Sizes,
+export function scaled(sizes: Sizes, count: number, earlier = NO_PROMPT): Float64Array {
+  const common = commonLength(sizes.digests, earlier.digests)
+  const [kept, weights] = [earlier.tokens.subarray(0, common), sizes.weights.subarray(common)]
+  const carried = carriedFrom(sizes.digests, earlier, common)
+  const kindAt = (at: number) => sizes.rows[sizes.rowOf[common + at] ?? 0]?.kind
+  const grown = grownTo(count - sumOf(kept), weights, carried, kindAt)
+  const tokens = new Float64Array(sizes.weights.length)
+  tokens.set(kept)
+  tokens.set(grown ?? weights.map((weight, at) => (carried[at] === -1 ? weight : (carried[at] ?? 0))), common)
+  return grown ? tokens : apportion(count, tokens)
+}
+
+/** Shares a count among the segments after the common start. Null if the new ones cannot explain it. */
+function grownTo(
   count: number,
-  earlier: Counted | undefined,
-): Float64Array {
-  const kindAt = (at: number) => rows[rowOf[at] ?? 0]?.kind
-  const sumOf = (figures: Float64Array) => figures.reduce((sum, figure) => sum + figure, 0)
-  const carried = earlier ? carriedFrom(digests, earlier) : weights.map(() => -1)
+  weights: Float64Array,
+  carried: Float64Array,
+  kindAt: (at: number) => PartKind | undefined,
+): Float64Array | null {
   const fixed = carried.map((tokens) => Math.max(tokens, 0))
   const open = weights.map((weight, at) => (carried[at] === -1 ? weight : 0))
   /** Gives some of the open segments their weight times a factor, if that leaves something for the others. */
@@ -71,11 +91,7 @@ export function scaled(
   const isNear =
     Math.abs(growth - expected) <= MAX_SLACK ||
     (growth < expected * MAX_FACTOR && expected < growth * MAX_FACTOR)
-  if (growth < 0 || (growth > 0 && expected === 0) || !(isNear || hasMedia))
-    return apportion(
-      count,
-      weights.map((weight, at) => (carried[at] === -1 ? weight : (carried[at] ?? 0))),
-    )
+  if (growth < 0 || (growth > 0 && expected === 0) || !(isNear || hasMedia)) return null
   if (hasMedia) settle((at) => kindAt(at) !== 'media', 1)
   // In whole percent, so that the sessions of one agent have the same definitions, and the ledger stores them once.
   else settle((at) => kindAt(at) === 'tool_definition', Math.round((100 * growth) / expected) / 100)
