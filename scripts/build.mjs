@@ -76,6 +76,8 @@ const host = {
 const client = {
   ...common,
   entryPoints: { client: 'plugin/views/index.tsx' },
+  minify: true,
+  charset: 'utf8',
   format: 'cjs',
   target: 'es2023',
   jsx: 'automatic',

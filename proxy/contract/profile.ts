@@ -17,7 +17,7 @@ export type ProfileQuery = z.infer<typeof ProfileQuery>
 
 export interface ProfileRow {
   kind: RowKind
-  /** The tool's. Null for other kinds, and for tools whose names were not kept. */
+  /** The tool's, or for `use` what was used. Null for other kinds, and for tools whose names were not kept. */
   name: string | null
   /** The MCP server that the tool is of. */
   server: string | null

@@ -32,7 +32,7 @@ export interface RequestSource {
   /** Records are numbered in the order in which they were stored. */
   lastSeq(): Awaitable<number>
   page(query: PageQuery): Awaitable<Stored[]>
-  addedAfter(seq: number, labels: LabelFilter): Awaitable<Facts[]>
+  addedAfter(seq: number, labels: LabelFilter, withProfiles?: boolean): Awaitable<Facts[]>
   /** A session, and all that it started at any depth. */
   family(session: string, member?: string): Awaitable<string[]>
   /** In order of time. */

@@ -5,14 +5,15 @@ import type { Dimension, RowLabels, Usage } from '../contract/usage.ts'
 import { modelKeyOf } from '../ledger/series-filter.ts'
 import { isUnpriced } from '../pricing/cost.ts'
 import type { PriceList } from '../pricing/price-list.ts'
+import { type ProfiledLine, profiledLine } from './profiled-line.ts'
 import type { Found } from './scan.ts'
 import { Tally } from './tally.ts'
 
 const MAX_WARNINGS = 10
 const MAX_MOVED_ROWS = 50
 
-/** `team` is by member and project. */
-export type Grouping = Dimension | 'team'
+/** `team` is by member and project. `profile` has one row, and keeps its lines. */
+export type Grouping = Dimension | 'team' | 'profile'
 type Row = [labels: RowLabels, tally: Tally]
 
 export const isTime = (by: Grouping) => by === 'day' || by === 'week' || by === 'month'
@@ -20,6 +21,8 @@ export const isTime = (by: Grouping) => by === 'day' || by === 'week' || by === 
 /** The totals of a selection, by one dimension. */
 export class Breakdown {
   readonly total = new Tally()
+  /** Only of a profile. */
+  readonly lines: ProfiledLine[] = []
   /** The newest request that it includes. */
   seq = 0
   readonly #by: Grouping
@@ -70,6 +73,7 @@ export class Breakdown {
       labels.billedAs = [...labels.billedAs, billed].toSorted()
     tally.add(line)
     this.total.add(line)
+    if (this.#by === 'profile') this.lines.push(profiledLine(found))
 
     const { upstream, model, protocol, usage } = line.series
     const calendarWarning = upstream === DEEPSEEK ? this.#prices.calendar.warningAt(atMs) : null
@@ -125,6 +129,7 @@ function labelsOf(by: Grouping, { line: { series, tariff }, span, session }: Fou
   // Two members' sessions can have one name.
   if (by === 'session')
     return session === null || member === undefined ? { key: session } : { key: session, member }
+  if (by === 'profile') return { key: null }
   if (by === 'team') return { key: series.project, member }
   if (by === 'model') return { key: modelKeyOf(series), upstream, billedAs: [] }
   return { key: by === 'period' ? tariff.period : (series[by] ?? null) }

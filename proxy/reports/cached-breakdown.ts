@@ -11,7 +11,16 @@ import { withWholeProject } from './selection.ts'
 
 /** With more new requests than this, the stored sums are quicker than adding them one by one. */
 const MAX_CATCH_UP = 5000
+/** A profile keeps a line for each request that it has caught up with, and each answer goes through all of them. */
+const MAX_LINES = 1000
+/** Such a line takes about as much memory as so many rows. */
+const ROWS_PER_LINE = 10
 const LABELS_APART = ['project', 'purpose', 'key', 'group', 'member', 'client', 'run'] as const
+const APART: Partial<Record<Grouping, GroupBy>> = {
+  team: ['member', 'project'],
+  session: ['member', 'session'],
+  profile: ['client', 'purpose'],
+}
 
 /**
  * The first answer reads the stored sums. A later one only adds the requests that have come since. Queries for the same
@@ -40,8 +49,9 @@ export async function breakdownOf(
     addUp(store, by, selection, context, known),
   )
   cache?.set(name, { breakdown, rows: last?.rows ?? 0 })
-  const { rows } = await breakdown
-  if (cache?.peek(name)?.breakdown === breakdown) cache.set(name, { breakdown, rows: rows.length })
+  const { rows, lines } = await breakdown
+  if (cache?.peek(name)?.breakdown === breakdown)
+    cache.set(name, { breakdown, rows: rows.length + lines.length * ROWS_PER_LINE })
   return breakdown
 }
 
@@ -55,31 +65,31 @@ async function addUp(
   const { prices } = context
   const zone = zoneOf(selection, context)
   const range = intervalIn(selection, context)
+  const withProfiles = by === 'profile'
   const lastSeq = await store.requests.lastSeq()
   const breakdown =
-    known && lastSeq - known.seq <= MAX_CATCH_UP ? known : new Breakdown(by, prices, store.notes ? 0 : null)
+    known && lastSeq - known.seq <= MAX_CATCH_UP && known.lines.length <= MAX_LINES
+      ? known
+      : new Breakdown(by, prices, store.notes ? 0 : null)
   if (breakdown === known) {
-    for (const facts of await store.requests.addedAfter(breakdown.seq, selection)) {
-      const { startedAtMs: atMs, session } = facts
+    for (const facts of await store.requests.addedAfter(breakdown.seq, selection, withProfiles)) {
+      const { startedAtMs: atMs, session, profile } = facts
       if (atMs >= range.fromMs && atMs < range.toMs)
         breakdown.add({
           line: lineOfRequest(facts, prices),
           span: spanAt(by, zone, atMs).span,
           session,
+          profile,
           atMs,
         })
     }
   } else {
-    const apart: GroupBy =
-      by === 'team'
-        ? ['member', 'project']
-        : by === 'session'
-          ? ['member', by]
-          : LABELS_APART.filter((label) => by === label)
+    const apart = APART[by] ?? LABELS_APART.filter((label) => by === label)
     for (const found of await scan(store.sums, prices, {
       range,
       labels: selection,
       apart,
+      withProfiles,
       spanAt: (ms) => spanAt(by, zone, ms),
     }))
       breakdown.add(found)

@@ -6,7 +6,8 @@ import type { SessionQuery } from '../contract/widget.ts'
 import type { Store } from '../ledger/store.ts'
 import { addAmounts, type Amounts, costOf } from '../pricing/cost.ts'
 import type { ReportContext } from './context.ts'
-import { foundOf, profiledIn, type ProfiledLine, profiledLine } from './profiled.ts'
+import { foundOf, type ProfiledLine, profiledLine } from './profiled-line.ts'
+import { profiledIn } from './profiled.ts'
 import { readFamily } from './session.ts'
 
 const MAX_STEPS = 2000

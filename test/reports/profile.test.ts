@@ -3,6 +3,7 @@ import { expect, it } from 'vitest'
 import { BILLED_TOKEN_KINDS, PART_KINDS } from '../../proxy/contract/part-kinds.ts'
 import { sharedOf } from '../../proxy/contract/shipping.ts'
 import { parseMoney } from '../../proxy/pricing/money.ts'
+import { createCache } from '../../proxy/reports/context.ts'
 import { profileReport, timelineReport } from '../../proxy/reports/profile.ts'
 import { deleteRecords } from '../../proxy/reports/requests.ts'
 import { usageReport } from '../../proxy/reports/usage.ts'
@@ -124,6 +125,21 @@ describeOnBothStores('the profile', (open, isShared) => {
     })
     await fc.assert(property, { seed: 6, numRuns: 120 })
     expect(isShared ? {} : store.sums.differences()).toEqual({})
+  })
+
+  it('is the same when it has only caught up with new records as when it is read afresh', async () => {
+    const { store, add } = await open()
+    const [context, cache] = [{ ...settingsWith(), nowMs: 2e12 }, createCache()]
+    const profile = (more) =>
+      store.inTransaction('read', (opened) => profileReport(opened, {}, { ...context, ...more }))
+    for (const [round, client] of ['codex', 'dsh', 'codex'].entries()) {
+      const tokens = { input: 900, cacheRead: 510, output: 5 }
+      await add([
+        factsOf({ client, tokens, profile: [...DEFINITIONS, ['user', null, 'input', 700 + round]] }),
+      ])
+      expect(await profile({ cache })).toEqual(await profile())
+    }
+    expect((await profile({ cache })).rows[0]).toMatchObject({ kind: 'user', tokens: { input: 2103 } })
   })
 
   it("has a step for each of a session's requests, by kind", async () => {

@@ -16,6 +16,7 @@ export function JoinForm({ membership, onDone }: { membership: Membership; onDon
   const { run, error, isBusy } = useAction()
   const [url, setUrl] = useState(team?.url ?? '')
   const [isAll, setAll] = useState(team?.projects === 'all')
+  const [toolNames, setToolNames] = useState(Boolean(team?.toolNames))
   const chosen = Array.isArray(team?.projects) ? team.projects : []
   const known = membership.projects
   // A box stands for one label, or for an entry of the config that names none yet.
@@ -33,7 +34,7 @@ export function JoinForm({ membership, onDone }: { membership: Membership; onDon
       ...chosen.filter((entry) => given.includes(entry)),
       ...given.filter((entry) => !chosen.some((other) => other === entry)),
     ]
-    const { key, others = '', allowHttp, toolNames } = fieldsOf(event)
+    const { key, others = '', allowHttp } = fieldsOf(event)
     const projects = isAll
       ? 'all'
       : [...ticked, ...others.split(/[,，]/).filter((name) => name.trim() !== '')]
@@ -44,7 +45,7 @@ export function JoinForm({ membership, onDone }: { membership: Membership; onDon
           key,
           projects,
           allowHttp: allowHttp !== undefined,
-          toolNames: toolNames !== undefined,
+          toolNames,
           before: team ?? undefined,
         })
         .then(onDone),
@@ -100,10 +101,18 @@ export function JoinForm({ membership, onDone }: { membership: Membership; onDon
         )}
       </fieldset>
       <div>
-        <Tick label={words.toolNames} name="toolNames" defaultChecked={team?.toolNames} />
+        <Tick
+          label={words.toolNames}
+          checked={toolNames}
+          onChange={({ target }) => setToolNames(target.checked)}
+        />
         <span className="wm-hint">{words.toolNamesHint}</span>
       </div>
-      <SharedFields {...membership} />
+      {/* The sample is of the saved choice, and must not stand for another. */}
+      <SharedFields
+        {...membership}
+        sample={toolNames === Boolean(team?.toolNames) ? membership.sample : null}
+      />
       <div className="wm-actions">
         <button type="submit" className="wm-button" disabled={isBusy}>
           {team ? t.budgets.save : words.join}

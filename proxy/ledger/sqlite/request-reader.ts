@@ -110,9 +110,9 @@ export class RequestReader implements RequestSource {
     return this.page({ fromMs: 0, toMs, session, order: 'newest', limit }).map(factsIn)
   }
 
-  addedAfter(seq: number, labels: LabelFilter): Facts[] {
+  addedAfter(seq: number, labels: LabelFilter, withProfiles = false): Facts[] {
     const { sql, values } = seriesFilter(labels)
-    return this.#select(`${sql} AND seq > ?`, [...values, seq]).map(factsIn)
+    return this.#select(`${sql} AND seq > ?`, [...values, seq], withProfiles).map(factsIn)
   }
 
   /** The first so many records of some series that were stored after this one. */

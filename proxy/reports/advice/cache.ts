@@ -1,7 +1,7 @@
 import { msg } from '../../contract/messages/index.ts'
 import type { BreakCause, CacheBreak } from '../../contract/record.ts'
 import { addAmounts, missPremium } from '../../pricing/cost.ts'
-import type { ProfiledLine } from '../profiled.ts'
+import type { ProfiledLine } from '../profiled-line.ts'
 import { figure, type Finding, type OfClient, requestsOfAll, tokensOfAll } from './finding.ts'
 
 const MIN_BREAKS = 2

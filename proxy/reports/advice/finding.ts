@@ -3,7 +3,7 @@ import { CATALOGUE, type MessageCode, say } from '../../contract/messages/index.
 import type { Advice } from '../../contract/profile.ts'
 import { addAmounts, type Amounts } from '../../pricing/cost.ts'
 import type { PricedPart } from '../../pricing/profile-costs.ts'
-import type { ProfiledLine } from '../profiled.ts'
+import type { ProfiledLine } from '../profiled-line.ts'
 
 /** Fewer requests than this show no habit. */
 export const MIN_REQUESTS = 5

@@ -3,7 +3,7 @@ import { DEEPSEEK, perCurrency } from '../../contract/record.ts'
 import { addAmounts } from '../../pricing/cost.ts'
 import type { PriceList } from '../../pricing/price-list.ts'
 import { lineOf } from '../line.ts'
-import type { ProfiledLine } from '../profiled.ts'
+import type { ProfiledLine } from '../profiled-line.ts'
 import {
   amountsOfAll,
   figure,

@@ -1,6 +1,7 @@
 import { msg } from '../../contract/messages/index.ts'
 import { LARGE_RESULT_TOKENS } from '../../contract/part-kinds.ts'
 import { serverOf } from '../../contract/tool-servers.ts'
+import { AGENTS } from '../../wire/clients/index.ts'
 import {
   amountsOfAll,
   figure,
@@ -14,6 +15,8 @@ import {
 
 /** Of a client's own tools, most rest on any one day. So only those are named that are worth a line of settings. */
 const MAX_NAMED = 8
+/** No coding agent can do without these, even if one piece of work did. */
+const ESSENTIAL = /^(bash|pwsh|shell|exec_command|write_stdin|read|write|edit|apply_patch|grep|glob)$/i
 
 /** One finding for each MCP server of which no tool was called, and one for the dearest of the other unused tools. */
 export function unusedTools({ client, lines, parts }: OfClient): Finding[] {
@@ -24,8 +27,10 @@ export function unusedTools({ client, lines, parts }: OfClient): Finding[] {
   )
   if (requests < MIN_REQUESTS) return []
   const usedServers = new Set(Array.from(used, (name) => serverOf(name, client)))
+  const isAgent = AGENTS.some(({ name }) => name === client)
   const idle = parts.filter(
-    ({ kind, name }) => kind === 'tool_definition' && name !== null && !used.has(name),
+    ({ kind, name }) =>
+      kind === 'tool_definition' && name !== null && !used.has(name) && !(isAgent && ESSENTIAL.test(name)),
   )
   const byServer = Map.groupBy(idle, ({ name }) =>
     usedServers.has(serverOf(name, client)) ? null : serverOf(name, client),

@@ -54,11 +54,11 @@ export class PostgresRequests implements RequestSource {
     )
   }
 
-  async addedAfter(seq: number, labels: LabelFilter): Promise<Facts[]> {
+  async addedAfter(seq: number, labels: LabelFilter, withProfiles = false): Promise<Facts[]> {
     const values = new Values()
-    return (await this.#select(`seq > ${values.of(seq)} AND ${values.requests(labels)}`, values.list)).map(
-      ({ facts }) => facts,
-    )
+    return (
+      await this.#select(`seq > ${values.of(seq)} AND ${values.requests(labels)}`, values.list, withProfiles)
+    ).map(({ facts }) => facts)
   }
 
   async family(session: string, member?: string): Promise<string[]> {
