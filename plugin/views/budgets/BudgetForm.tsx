@@ -102,9 +102,9 @@ export function BudgetForm({ budget, onDone }: { budget?: Budget; onDone: () => 
         ))}
       </div>
       <div className="wm-actions">
-        <button type="submit" className="wm-button" disabled={isBusy}>
+        <Button type="submit" disabled={isBusy}>
           {words.save}
-        </button>
+        </Button>
         <Button onClick={onDone}>{words.cancel}</Button>
         {budget && (
           <ConfirmButton

@@ -114,9 +114,9 @@ export function JoinForm({ membership, onDone }: { membership: Membership; onDon
         sample={toolNames === Boolean(team?.toolNames) ? membership.sample : null}
       />
       <div className="wm-actions">
-        <button type="submit" className="wm-button" disabled={isBusy}>
+        <Button type="submit" disabled={isBusy}>
           {team ? t.budgets.save : words.join}
-        </button>
+        </Button>
         <Button onClick={onDone}>{t.budgets.cancel}</Button>
         {team && (
           <ConfirmButton

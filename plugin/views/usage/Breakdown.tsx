@@ -5,7 +5,7 @@ import { rowName } from '../../../proxy/contract/row-name.ts'
 import type { RowLabels } from '../../../proxy/contract/usage.ts'
 import { useSessionReport, useView } from '../context.tsx'
 import { TasksTab } from '../panel/TasksTab.tsx'
-import { Choices, Notices } from '../parts/controls.tsx'
+import { Button, Choices, Notices } from '../parts/controls.tsx'
 import { Crumbs } from '../parts/Crumbs.tsx'
 import { ChevronIcon } from '../parts/icons.tsx'
 import { Waiting } from '../parts/states.tsx'
@@ -181,14 +181,12 @@ function Export({ query }: { query: Query }) {
     <>
       <div className="wm-actions">
         {['csv', 'jsonl'].map((format) => (
-          <button
+          <Button
             key={format}
-            type="button"
-            className="wm-button"
             onClick={() => run(() => store.download({ ...query, format, tz: overview?.timeZone ?? '' }))}
           >
             {`${t.usage.export} ${format.toUpperCase()}`}
-          </button>
+          </Button>
         ))}
         <span className="wm-hint">{t.usage.exportHint}</span>
       </div>

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { useView } from '../context.tsx'
+import { Button } from '../parts/controls.tsx'
 import { Section } from './shared.tsx'
 
 export function Snippet({ label, code }: { label: string; code: string }) {
@@ -15,15 +16,13 @@ export function Snippet({ label, code }: { label: string; code: string }) {
     <div className="wm-card">
       <div className="wm-bar-row">
         <span className="wm-strong">{label}</span>
-        <button
-          type="button"
-          className="wm-button"
+        <Button
           aria-label={`${action}: ${label}`}
           onClick={() => void copy()}
           onBlur={() => setCopied(false)}
         >
           {action}
-        </button>
+        </Button>
       </div>
       <pre>{code}</pre>
     </div>
