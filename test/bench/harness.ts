@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { Pool } from 'undici'
 
@@ -91,7 +92,10 @@ export function conversation(bytes) {
 }
 
 /** Makes `calls` requests, `atOnce` at a time, and throws unless each reply is whole. `body` may be a function of the lane. */
-export async function load(url, { calls, atOnce, body, headers = {}, path = '/anthropic/v1/messages' }) {
+export async function load(
+  url,
+  { calls, atOnce, body, pauseMs, headers = {}, path = '/anthropic/v1/messages' },
+) {
   const pool = new Pool(url, { connections: atOnce })
   const frames = Number(headers['x-frames'] ?? 0)
   const firstTokenMs = []
@@ -118,6 +122,7 @@ export async function load(url, { calls, atOnce, body, headers = {}, path = '/an
           if (++tokens === 1) firstTokenMs.push(performance.now() - sentMs)
       }
       if (tokens !== frames) throw new Error(`${tokens} of ${frames} frames came.`)
+      if (pauseMs) await delay(pauseMs)
     }
   }
   await Promise.all(Array.from({ length: atOnce }, lane))

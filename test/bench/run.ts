@@ -109,8 +109,18 @@ const PARTS = {
   },
   async ttft() {
     const [pipe, proxy] = [await startPipe(), await startProxy()]
-    for (const bytes of [1000, 400_000]) {
-      const work = { calls: 25, atOnce: 1, body: promptOf(bytes), headers: streamed(1, 1) }
+    for (const [bytes, pauseMs] of [
+      [1000, 5],
+      [400_000, 5],
+      [400_000, 0],
+    ]) {
+      const work = {
+        calls: pauseMs ? 7 : 25,
+        pauseMs,
+        atOnce: 1,
+        body: promptOf(bytes),
+        headers: streamed(1, 1),
+      }
       const runs = []
       for (let run = 0; run <= RUNS; run++) {
         // Short turns, since a fraction of a millisecond is lost in how the machine drifts.
@@ -123,7 +133,12 @@ const PARTS = {
         runs.push(turns.map(median))
       }
       const added = [1, 2].map((side) => median(runs.slice(1).map((run) => run[side] - run[0])))
-      report(`TTFT added at ${bytes / 1000} kB, ms (result: the difference)`, added, 0.3, added[1] - added[0])
+      report(
+        `TTFT added at ${bytes / 1000} kB, ${pauseMs} ms apart, ms (result: the difference)`,
+        added,
+        0.3,
+        added[1] - added[0],
+      )
     }
     await Promise.all([pipe.stop(), proxy.stop()])
   },

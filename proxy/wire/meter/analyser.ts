@@ -12,7 +12,7 @@ import type { Finished } from './conversations.ts'
 
 const MAX_QUEUED_BYTES = 64 * 1024 * 1024
 /** Handing a body of this size to another thread would take the relay's longer than reading it does. */
-const TINY_BYTES = 4096
+export const TINY_BYTES = 4096
 
 export interface AnalyserCalls {
   readBody: typeof readBody

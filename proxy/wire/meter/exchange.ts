@@ -4,6 +4,7 @@ import { Reply } from '../protocols/reply.ts'
 import { asksForParsing } from '../protocols/tools.ts'
 import type { Arrival, Ending } from '../relay/observer.ts'
 import { isFromWebPage } from '../relay/origin-check.ts'
+import { TINY_BYTES } from './analyser.ts'
 import { type Analysis, analysisOf, type AnalysisParts, kindOf } from './analysis.ts'
 import type { Fingerprint } from './fingerprints.ts'
 import type { Labelled, Labeller } from './labeller.ts'
@@ -18,6 +19,8 @@ const PLACING_LABELS = ['parent', 'turn', 'project', 'purpose'] as const
 const CHECKPOINT_MS = 5000
 /** How long the record of a title or a search waits for the call that says whose it is. */
 const SIDE_CALL_WAIT_MS = 8000
+/** By then a large body has left the socket, and a provider on this machine has begun to answer. */
+const LABEL_AFTER_MS = 20
 
 export interface RecordSink {
   /** What to record if the process dies before `settle`. A later call replaces an earlier one. */
@@ -52,6 +55,7 @@ export class Exchange {
   #labels: Labelled['labels']
   /** Undefined before the body is looked at, and null once that is over. */
   #labelling: Promise<void> | null | undefined
+  #labelTimer: NodeJS.Timeout | undefined
   #awaits: Labelled['awaits'] = null
   #sizes: Labelled['sizes'] = null
   readonly #withoutKeys: Redactor
@@ -106,7 +110,8 @@ export class Exchange {
     this.#sent = true
     // The model is known only now, and looking for it delays nothing.
     if (!this.#wasReadAtOnce) this.checkpoint()
-    this.#label()
+    if (this.#request.bytes <= TINY_BYTES) this.#label()
+    else this.#labelTimer = setTimeout(() => this.#label(), LABEL_AFTER_MS)
   }
 
   /** It runs while the provider is at work, and is usually over long before the reply is. */
@@ -194,6 +199,7 @@ export class Exchange {
     if (this.#settled) return
     const overMs = performance.now()
     this.#reply?.end()
+    clearTimeout(this.#labelTimer)
     if (!this.#faulted) this.#label()
     const { sink, analyser, labeller, onFault } = this.#parts
     const facts = this.#facts(ending, roundMs(overMs - this.#arrivedMs))

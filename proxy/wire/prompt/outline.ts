@@ -34,6 +34,7 @@ export interface Encoding {
 
 /** An entry that `parseGrown` has kept from the request before is the same tools again. */
 const READ = new WeakMap<JsonObject, Outline['tools']>()
+const UTF8 = new TextDecoder()
 const PRO = 'deepseek-v4-pro'
 const EFFORT_SYNONYMS = new Map([
   ['minimal', 'low'],
@@ -44,7 +45,7 @@ const EFFORT_SYNONYMS = new Map([
 
 /** Null if the body does not hold the whole prompt. */
 export function outlineOf(bytes: Uint8Array, encoding: Encoding): Outline | null {
-  return outlineIn(parseObject(new TextDecoder().decode(bytes)), encoding)
+  return outlineIn(parseObject(UTF8.decode(bytes)), encoding)
 }
 
 export function outlineIn(body: JsonObject | null, { protocol, model }: Encoding): Outline | null {
