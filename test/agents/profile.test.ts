@@ -75,14 +75,28 @@ const CHANGES = {
   ],
   "opencode's own unused tools": [
     'opencode',
+    ({ editJson }) => {
+      // On Flash they are a trifle.
+      editJson(OPENCODE, (config) => delete config.model)
+      const off = (tools) => Object.fromEntries(tools.split(', ').map((name) => [name, false]))
+      return [
+        { code: 'unused_tools', server: '' },
+        ({ tools }) => editJson(OPENCODE, (config) => (config.tools = off(tools))),
+      ]
+    },
+  ],
+  "Claude Code's own unused tools": [
+    'claude-code',
     ({ editJson }) => [
       { code: 'unused_tools', server: '' },
       ({ tools }) =>
         editJson(
-          OPENCODE,
-          (config) => (config.tools = Object.fromEntries(tools.split(', ').map((name) => [name, false]))),
+          CLAUDE,
+          (settings) => (settings.permissions = { ...settings.permissions, deny: tools.split(', ') }),
         ),
     ],
+    // Its lists of skills and agents go with those tools.
+    1.5,
   ],
   "Claude Code's default model": [
     'claude-code',
@@ -118,7 +132,7 @@ describe.skipIf(!canRunAgents || !hasOracle)("judged by DeepSeek's encoder", { t
 
   it.for(Object.entries(CHANGES))(
     'the advice on %s saves what it says',
-    async ([name, [client, prepare]]) => {
+    async ([name, [client, prepare, most = 1.1]]) => {
       const parts = await setUp(client)
       const [{ code, ...params }, change] = prepare(parts)
       const before = await parts.work('before')
@@ -130,7 +144,8 @@ describe.skipIf(!canRunAgents || !hasOracle)("judged by DeepSeek's encoder", { t
       change(item.params)
       const ratio = (before - (await parts.work('after'))) / Number(item.saving.USD)
       if (process.env.PROFILE_FIGURES) console.log(name, ratio)
-      expect(Math.abs(ratio - 1)).toBeLessThan(0.1)
+      expect(ratio).toBeGreaterThan(0.9)
+      expect(ratio).toBeLessThan(most)
     },
   )
 })

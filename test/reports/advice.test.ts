@@ -77,10 +77,10 @@ describe('advice', () => {
   })
 
   it("spares a coding agent the tools that it lives by, and names a script's", async () => {
-    const idle = ['Bash', 'edit', 'plan'].map((tool) => ['tool_definition', tool, 'input', 5000])
+    const idle = ['Bash', 'ToolSearch', 'plan'].map((tool) => ['tool_definition', tool, 'input', 5000])
     const named = async (client) => (await adviceOn(times(10, () => step(idle, { client }))))[0][3]
     expect(await named('claude-code')).toMatch(/^The tools plan were never/)
-    expect(await named('python')).toMatch(/^The tools Bash, edit, plan were never/)
+    expect(await named('python')).toMatch(/^The tools Bash, ToolSearch, plan were never/)
   })
 
   it('prices the end of large results and repeated ones with all their carrying, dearest first', async () => {

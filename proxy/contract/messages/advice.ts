@@ -24,8 +24,8 @@ export const ADVICE = {
   step_server_dsh: ["Switch off its row under DSH's Plugins.", '请在 DSH 的插件页面关闭它。'],
   step_server_other: ['Leave that server out.', '请去掉这个服务器。'],
   step_tools_claude_code: [
-    'List those that you can do without under permissions.deny in settings.json.',
-    '请把用不到的工具列入 settings.json 的 permissions.deny。',
+    'List those that you can do without under permissions.deny in settings.json. That can save more, since their instructions go with them.',
+    '请把用不到的工具列入 settings.json 的 permissions.deny。相关说明也会一并去掉，因此可能省得更多。',
   ],
   step_tools_codex: [
     'Switch off those that you can do without: see "codex features list", and disabled_tools for an MCP server\'s.',

@@ -15,8 +15,9 @@ import {
 
 /** Of a client's own tools, most rest on any one day. So only those are named that are worth a line of settings. */
 const MAX_NAMED = 8
-/** No coding agent can do without these, even if one piece of work did. */
-const ESSENTIAL = /^(bash|pwsh|shell|exec_command|write_stdin|read|write|edit|apply_patch|grep|glob)$/i
+/** No coding agent can do without these, even if one piece of work did. Without its tool search, it sends all its tools. */
+const ESSENTIAL =
+  /^(bash|pwsh|shell|exec_command|write_stdin|read|write|edit|apply_patch|grep|glob|tool_?search|DeferredToolPlaceholder)$/i
 
 /** One finding for each MCP server of which no tool was called, and one for the dearest of the other unused tools. */
 export function unusedTools({ client, lines, parts }: OfClient): Finding[] {
