@@ -33,16 +33,15 @@ export async function speedsOf(store: Store, range: Range, context: ReportContex
   const interval = intervalIn(range, context)
   const timings = await store.requests.recentTimings(interval, NEWEST_REQUESTS)
   const hourAgoMs = context.nowMs - HOUR_MS
-  // A busy hour can fill the sample by itself.
-  const before = await store.requests.recentTimings(
-    { ...interval, toMs: Math.min(interval.toMs, hourAgoMs) },
-    NEWEST_REQUESTS,
-  )
   const comparable = (those: Timing[]) =>
     rowsBy(those, ({ model }) => model).filter(({ requests }) => requests >= MIN_COMPARED)
-  const usually = comparable(before)
+  const lately = comparable(timings.filter(({ startedAtMs }) => startedAtMs >= hourAgoMs))
+  // A busy hour can fill the sample by itself, so the time before it is read apart.
+  const before = { ...interval, toMs: Math.min(interval.toMs, hourAgoMs) }
+  const usually =
+    lately.length === 0 ? [] : comparable(await store.requests.recentTimings(before, NEWEST_REQUESTS))
   return {
-    lastHour: comparable(timings.filter(({ startedAtMs }) => startedAtMs >= hourAgoMs)).flatMap((now) =>
+    lastHour: lately.flatMap((now) =>
       usually.flatMap((usual) => (usual.key === now.key ? { now, usual } : [])),
     ),
     sample: timings.length,
