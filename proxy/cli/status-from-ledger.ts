@@ -1,11 +1,10 @@
 import { budgetsIn, ruleOf } from '../budgets/rules.ts'
-import { NEAR_SHARE } from '../contract/budgets.ts'
 import type { StatusLine } from '../contract/widget.ts'
 import { preferencesIn } from '../home/preferences.ts'
 import { documentsOf, loadSettings } from '../home/settings.ts'
 import { parseMoney } from '../pricing/money.ts'
 import { spendReport } from '../reports/home-spend.ts'
-import { sessionStatus } from '../reports/status-line.ts'
+import { nearLimits, sessionStatus } from '../reports/status-line.ts'
 import { type CommonOptions, sourceOf } from './common.ts'
 import { withStore } from './with-store.ts'
 
@@ -28,13 +27,13 @@ export function statusFromLedger(options: CommonOptions, session: string): Promi
           context,
         )
         for (const [at, { name, ceiling }] of those.entries())
-          limits.push({ name, share: ceiling === 0n ? 1 : Number(spends[at]?.amount) / Number(ceiling) })
+          limits.push({ name, spent: spends[at]?.amount, limit: ceiling })
       }
       return {
         ...(await sessionStatus(store, session, context)),
         currency: settings.currency,
         hideAmounts: preferencesIn(documentsOf(source).preferences).hideAmounts,
-        limits: limits.filter(({ share }) => share >= NEAR_SHARE).toSorted((a, b) => b.share - a.share),
+        limits: nearLimits(limits),
         hasWarnings: shortfall.length > 0,
       }
     }),

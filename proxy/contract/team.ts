@@ -17,7 +17,8 @@ const choices = {
   url: UpstreamUrl,
   projects: Projects.default([]),
   allowHttp: z.boolean().default(false),
-  /** The profiles leave with their tools' names. */ toolNames: z.boolean().default(false),
+  /** The profiles leave with their tools' names. */
+  toolNames: z.boolean().default(false),
 }
 
 function refusePlainHttp({ url, allowHttp }: { url: string; allowHttp: boolean }, context: z.RefinementCtx) {

@@ -125,7 +125,7 @@ const idOf = ({ key, member, upstream }: RowLabels) => JSON.stringify([key, memb
 
 function labelsOf(by: Grouping, { line: { series, tariff }, span, session }: Found): RowLabels {
   const { member, upstream } = series
-  if (by === 'day' || by === 'week' || by === 'month') return { key: span }
+  if (isTime(by)) return { key: span }
   // Two members' sessions can have one name.
   if (by === 'session')
     return session === null || member === undefined ? { key: session } : { key: session, member }

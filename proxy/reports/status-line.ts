@@ -1,3 +1,4 @@
+import { NEAR_SHARE } from '../contract/budgets.ts'
 import type { StatusLine } from '../contract/widget.ts'
 import type { Store } from '../ledger/store.ts'
 import type { ReportContext } from './context.ts'
@@ -24,4 +25,15 @@ export async function sessionStatus(
     nextSwitch: prices.calendar.nextSwitch(nowMs),
     nowMs,
   }
+}
+
+/** Those that are near their limit, fullest first. A limit of zero is used up. */
+export function nearLimits(all: { name: string; spent: unknown; limit: unknown }[]): StatusLine['limits'] {
+  return all
+    .map(({ name, spent, limit }) => ({
+      name,
+      share: Number(limit) === 0 ? 1 : Number(spent) / Number(limit),
+    }))
+    .filter(({ share }) => share >= NEAR_SHARE)
+    .toSorted((a, b) => b.share - a.share)
 }

@@ -1,5 +1,6 @@
 import { CAP_NAME, type Cap } from '../../budgets/cap.ts'
-import { type BudgetStatus, NEAR_SHARE } from '../../contract/budgets.ts'
+import type { BudgetStatus } from '../../contract/budgets.ts'
+import { nearLimits } from '../../reports/status-line.ts'
 import type { EndpointParts, Endpoints } from '../endpoints.ts'
 
 interface Parts extends EndpointParts {
@@ -7,23 +8,19 @@ interface Parts extends EndpointParts {
   cap: Cap | null
 }
 
-const shareOf = (spent: unknown, limit: unknown) => (Number(limit) === 0 ? 1 : Number(spent) / Number(limit))
-
 export function statusLineEndpoint({ queries, configuration, statuses, cap }: Parts): Endpoints {
   return {
     async 'status-line'({ session }) {
       const [status, budgets] = await Promise.all([queries.ask('sessionStatus', session), statuses(session)])
       const limits = [
-        ...(cap ? [{ name: CAP_NAME, share: shareOf(cap.spent, cap.limit) }] : []),
-        ...budgets.flatMap(({ name, level, spent, limit }) =>
-          level === 'ok' ? [] : { name, share: shareOf(spent, limit) },
-        ),
+        ...(cap ? [{ name: CAP_NAME, spent: cap.spent, limit: cap.limit }] : []),
+        ...budgets.filter(({ level }) => level !== 'ok'),
       ]
       return {
         ...status,
         currency: cap?.currency ?? configuration.settings.currency,
         hideAmounts: configuration.preferences.current.hideAmounts,
-        limits: limits.filter(({ share }) => share >= NEAR_SHARE).toSorted((a, b) => b.share - a.share),
+        limits: nearLimits(limits),
         hasWarnings: queries.shortfall().length > 0,
       }
     },

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { join, resolve, sep } from 'node:path'
 import { InputError } from '../../base/errors.ts'
 import { type JsonObject, objectOf, parseObject } from '../../base/json.ts'
-import { aroundProxies, flagsIn, type Launch, type Launcher, settingsIn } from './launcher.ts'
+import { aroundProxies, flagsIn, jsonIn, type Launch, type Launcher } from './launcher.ts'
 
 const BASE_URL = 'ANTHROPIC_BASE_URL'
 const CLOUD = /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)$/
@@ -17,8 +17,6 @@ interface Layer {
   source: string
   settings: JsonObject
 }
-
-const jsonIn = (path: string) => settingsIn(path, (text) => objectOf(JSON.parse(text)))
 
 /** A later one wins. */
 function layersOf({ args, env, cwd }: Launch, state: JsonObject, given: string | undefined): Layer[] {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { codeOf, InputError, isSystemError, messageOf } from '../../base/errors.ts'
-import type { JsonObject } from '../../base/json.ts'
+import { type JsonObject, objectOf } from '../../base/json.ts'
 
 /** A command as the user gave it, and what a launcher needs to send its calls through the meter. */
 export interface Launch {
@@ -44,6 +44,8 @@ export function settingsIn(path: string, parse: (text: string) => JsonObject): J
     throw new InputError(`${path} cannot be read${isSystemError(error) ? `: ${messageOf(error)}` : ''}`)
   }
 }
+
+export const jsonIn = (path: string) => settingsIn(path, (text) => objectOf(JSON.parse(text)))
 
 /** Each use of a flag that takes a value, with the places of its first and last argument. */
 export function flagsIn(args: string[], ...names: string[]): { value: string; at: number; endAt: number }[] {

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path'
 import { InputError, orNull } from '../../base/errors.ts'
 import { nameOf, objectOf, parseObject, valueAt } from '../../base/json.ts'
 import { DEEPSEEK, DEEPSEEK_ORIGIN } from '../../contract/plugin.ts'
-import { flagsIn, type Launch, type Launcher, settingsIn } from './launcher.ts'
+import { flagsIn, jsonIn, type Launch, type Launcher } from './launcher.ts'
 
 const CONTENT = 'OPENCODE_CONFIG_CONTENT'
 
@@ -60,5 +60,5 @@ export const opencode: Launcher = {
 
 function hasKey({ env }: Launch): boolean {
   const logins = join(env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'opencode', 'auth.json')
-  return Boolean(env.DEEPSEEK_API_KEY) || DEEPSEEK in settingsIn(logins, (text) => objectOf(JSON.parse(text)))
+  return Boolean(env.DEEPSEEK_API_KEY) || DEEPSEEK in jsonIn(logins)
 }
